@@ -2,6 +2,8 @@ module bexec
 
 go 1.26.8
 
+ignore node_modules
+
 require (
 	codeberg.org/readeck/go-readability/v2 v2.1.3 // indirect
 	filippo.io/age v1.3.2 // indirect
