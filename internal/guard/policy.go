@@ -8,11 +8,10 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"bexec/internal/fault"
 	"bexec/internal/suggest"
+	"bexec/internal/textfile"
 )
 
 // Class is the kind of action that a helper takes. Policies name classes or helpers.
@@ -139,7 +138,7 @@ func loadPolicy(path string) (Policy, error) {
 		return Policy{}, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(transform.NewReader(io.LimitReader(file, maxPolicyBytes), unicode.BOMOverride(transform.Nop)))
+	data, err := io.ReadAll(textfile.NewReader(io.LimitReader(file, maxPolicyBytes)))
 	if err != nil {
 		return Policy{}, err
 	}

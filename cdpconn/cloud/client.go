@@ -1,0 +1,155 @@
+package cloud
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"bexec/internal/fault"
+)
+
+const (
+	createTimeout = 90 * time.Second
+	stopTimeout   = 8 * time.Second
+	stopAttempts  = 3
+	maxReplyBytes = 1 << 20
+)
+
+// Browser is a rented browser.
+type Browser struct {
+	Provider string `json:"provider"`
+	ID       string `json:"id"`
+	// Endpoint is its CDP address, which may hold the API key.
+	Endpoint string `json:"endpoint,omitzero"`
+	LiveURL  string `json:"live_url,omitzero"`
+	// Expires is when the provider ends it.
+	Expires time.Time `json:"expires"`
+}
+
+// create rents a browser. It is never retried: a second try could bill twice.
+// Even with an error, a result that has an ID must be stopped.
+func create(ctx context.Context, o Order) (Browser, error) {
+	p, err := findProvider(o.Provider)
+	if err != nil {
+		return Browser{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, createTimeout)
+	defer cancel()
+	_, data, err := o.send(ctx, p, http.MethodPost, p.createPath, p.createBody(o))
+	if err != nil {
+		return Browser{}, err
+	}
+	var reply map[string]any
+	_ = json.Unmarshal(data, &reply, jsontext.AllowInvalidUTF8(true))
+	text := func(field string) string { s, _ := reply[field].(string); return s }
+	b := Browser{Provider: p.name, ID: text("id"), LiveURL: text(p.liveField), Expires: time.Now().Add(time.Duration(o.Minutes) * time.Minute)}
+	endpoint, err := url.Parse(text(p.endpointField))
+	if b.ID == "" || err != nil || endpoint.Host == "" {
+		return b, fault.New(fault.Lost, "%s's reply lacks id or %s", p.name, p.endpointField).WithHint("check the provider's dashboard and status page")
+	}
+	addParameter(endpoint, p.keyParameter, o.Key)
+	if !o.NoKeepAlive {
+		addParameter(endpoint, p.keepAliveParameter, "true")
+	}
+	b.Endpoint = endpoint.String()
+	return b, nil
+}
+
+func (p provider) createBody(o Order) map[string]any {
+	body := map[string]any{}
+	set(body, p.timeoutField, int64(time.Duration(o.Minutes)*time.Minute/p.timeoutUnit))
+	set(body, p.profileField, o.ProfileID)
+	set(body, p.projectField, o.Project)
+	set(body, p.keepAliveField, !o.NoKeepAlive)
+	set(body, p.proxySwitch, o.ProxyCountry != "")
+	if p.proxySwitch == "" { // Browser Use spells countries in lower case, Hyperbrowser in upper.
+		set(body, p.countryField, strings.ToLower(o.ProxyCountry))
+	} else {
+		set(body, p.countryField, strings.ToUpper(o.ProxyCountry))
+	}
+	return body
+}
+
+// set stores a value at a dotted path, unless either is empty.
+func set(body map[string]any, path string, value any) {
+	if path == "" || value == "" || value == false {
+		return
+	}
+	if outer, rest, nested := strings.Cut(path, "."); nested {
+		inner := map[string]any{}
+		set(inner, rest, value)
+		path, value = outer, inner
+	}
+	body[path] = value
+}
+
+func addParameter(endpoint *url.URL, name, value string) {
+	if name != "" && !endpoint.Query().Has(name) {
+		endpoint.RawQuery = strings.TrimPrefix(endpoint.RawQuery+"&"+name+"="+url.QueryEscape(value), "&")
+	}
+}
+
+// stop ends a browser. One that the provider no longer knows counts as stopped.
+func stop(o Order, id string) error {
+	p, err := findProvider(o.Provider)
+	if err != nil {
+		return err
+	}
+	body := maps.Clone(p.stopBody)
+	set(body, p.projectField, o.Project)
+	for attempt := range stopAttempts {
+		time.Sleep(time.Duration(attempt) * 300 * time.Millisecond)
+		ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
+		var status int
+		status, _, err = o.send(ctx, p, p.stopMethod, strings.Replace(p.stopPath, "{id}", url.PathEscape(id), 1), body)
+		cancel()
+		if err == nil || status == http.StatusNotFound || status == http.StatusGone {
+			return nil
+		}
+		if status/100 == 4 && status != http.StatusTooManyRequests {
+			break
+		}
+	}
+	return fault.New(fault.Browser, "the browser %s at %s may still be running and billed: %v", id, p.name, err).
+		WithHint("run `bexec remote stop` again, or stop it in the provider's dashboard")
+}
+
+func (o Order) send(ctx context.Context, p provider, method, path string, body map[string]any) (status int, reply []byte, err error) {
+	payload, _ := json.Marshal(body)
+	request, err := http.NewRequestWithContext(ctx, method, o.API+path, bytes.NewReader(payload))
+	if err != nil {
+		return 0, nil, fault.New(fault.Usage, "%s: %v", p.name, err)
+	}
+	request.Header.Set(p.keyHeader, o.Key)
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultTransport.RoundTrip(request) // No redirects: they would carry the key along.
+	if err == nil {
+		defer response.Body.Close()
+		reply, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
+	}
+	if err != nil {
+		return 0, nil, fault.New(fault.Lost, "cannot reach %s: %s", p.name, o.excerpt(err.Error()))
+	}
+	if response.StatusCode/100 == 2 {
+		return response.StatusCode, reply, nil
+	}
+	failure := fault.New(fault.Lost, "%s answered %s: %s", p.name, response.Status, o.excerpt(string(reply)))
+	if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
+		failure.Hint = "check " + p.keyVariable + ", and what your plan allows"
+	}
+	return response.StatusCode, nil, failure
+}
+
+// excerpt makes a provider's words fit for a message: short, on one line, without the key.
+func (o Order) excerpt(text string) string {
+	text = strings.Join(strings.Fields(strings.ReplaceAll(text, o.Key, "***")), " ")
+	return strings.ToValidUTF8(text[:min(len(text), 300)], "")
+}

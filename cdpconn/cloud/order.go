@@ -1,0 +1,106 @@
+package cloud
+
+import (
+	"cmp"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+
+	"bexec/internal/fault"
+)
+
+// DefaultLifetime is when the provider ends a browser that nothing else has stopped.
+// Every provider's free plan allows it.
+const DefaultLifetime = 15 * time.Minute
+
+// Order says what to rent, and from whom. It is also the config file's "cloud" section.
+type Order struct {
+	Provider string `json:"provider,omitzero"`
+	// API replaces the provider's base URL, for a self-hosted service.
+	API     string `json:"api,omitzero"`
+	Key     string `json:"key,omitzero"`
+	Project string `json:"project,omitzero"`
+	// Minutes is the browser's longest life.
+	Minutes      int    `json:"minutes,omitzero"`
+	ProfileID    string `json:"profileId,omitzero"`
+	ProxyCountry string `json:"proxyCountry,omitzero"`
+	// NoKeepAlive lets the provider end the browser when the socket drops.
+	NoKeepAlive bool `json:"noKeepAlive,omitzero"`
+}
+
+// Complete fills o in from the environment, then from the config's order, and checks it.
+// With no provider named, it takes the only one whose key is set.
+func (o Order) Complete(getenv func(string) string, config Order) (Order, error) {
+	p, err := chooseProvider(cmp.Or(o.Provider, getenv("BEXEC_PROVIDER"), getenv("BROWSER_CONTROL_CLOUD_PROVIDER"), config.Provider), getenv)
+	if err != nil {
+		return o, err
+	}
+	if named, _ := findProvider(config.Provider); config.Provider != "" && named.name != p.name {
+		config = Order{Minutes: config.Minutes} // One provider's key and address must never go to another.
+	}
+	o.Provider = p.name
+	o.API = strings.TrimSuffix(cmp.Or(o.API, getenv("BEXEC_CLOUD_API"), getenv("BROWSER_CONTROL_CLOUD_API"), config.API, p.api), "/")
+	o.Key = strings.TrimSpace(cmp.Or(o.Key, getenv(p.keyVariable), getenv("BROWSER_CONTROL_CLOUD_API_KEY"), config.Key))
+	o.Project = cmp.Or(o.Project, getenv("BROWSERBASE_PROJECT_ID"), config.Project)
+	o.Minutes = cmp.Or(o.Minutes, config.Minutes, int(DefaultLifetime.Minutes()))
+	o.ProfileID = cmp.Or(o.ProfileID, config.ProfileID)
+	o.ProxyCountry = cmp.Or(o.ProxyCountry, config.ProxyCountry)
+	o.NoKeepAlive = o.NoKeepAlive || config.NoKeepAlive
+	return o, o.check(p)
+}
+
+func chooseProvider(name string, getenv func(string) string) (provider, error) {
+	if name != "" {
+		return findProvider(name)
+	}
+	var keyed []provider
+	var variables []string
+	for _, p := range providers() {
+		variables = append(variables, p.keyVariable)
+		if getenv(p.keyVariable) != "" {
+			keyed = append(keyed, p)
+		}
+	}
+	switch len(keyed) {
+	case 0:
+		return provider{}, needKey("a cloud provider", "one of "+strings.Join(variables, ", "))
+	case 1:
+		return keyed[0], nil
+	}
+	return provider{}, fault.New(fault.Usage, "the keys of %d cloud providers are set, and none is chosen", len(keyed)).
+		WithHint("add --provider %s, or set BEXEC_PROVIDER", keyed[0].name)
+}
+
+func needKey(provider, variable string) error {
+	err := fault.New(fault.NeedsUser, "no API key is set for %s", provider).WithHint("set %s", variable)
+	err.UserPrompt = "Please put your API key for " + provider + " in " + variable + "."
+	return err
+}
+
+func (o Order) check(p provider) error {
+	const longest = 24 * 60
+	switch {
+	case o.Key == "":
+		return needKey(p.name, p.keyVariable)
+	case !keepsKeyPrivate(o.API):
+		return fault.New(fault.Usage, "the cloud API's address must be https, or http on this machine").WithHint("correct BEXEC_CLOUD_API or the config's cloud.api")
+	case o.Minutes < 1 || o.Minutes > longest:
+		return fault.New(fault.Usage, "a cloud browser lives for 1 to %d minutes, not %d", longest, o.Minutes)
+	case o.ProfileID != "" && p.profileField == "":
+		return fault.New(fault.Usage, "bexec cannot choose a profile at %s", p.name).WithHint("leave --profile-id out, and use --state")
+	case o.ProxyCountry != "" && p.countryField == "":
+		return fault.New(fault.Usage, "bexec cannot choose a proxy country at %s", p.name).WithHint("leave --proxy-country out")
+	}
+	return nil
+}
+
+func keepsKeyPrivate(api string) bool {
+	u, err := url.Parse(api)
+	return err == nil && (u.Scheme == "https" || u.Scheme == "http" && isLoopback(u.Hostname()))
+}
+
+func isLoopback(host string) bool {
+	addr, err := netip.ParseAddr(host)
+	return host == "localhost" || err == nil && addr.IsLoopback()
+}
