@@ -106,7 +106,7 @@ func splitScheme(rawURL string) (scheme, rest string) {
 		return c
 	}, strings.TrimFunc(rawURL, func(c rune) bool { return c <= ' ' }))
 	scheme, rest, found := strings.Cut(text, ":")
-	port, _, _ := strings.Cut(rest, "/")
+	port := rest[:strings.IndexAny(rest+"/", "/?#")]
 	isPort := port != "" && strings.Trim(port, "0123456789") == ""
 	scheme = strings.ToLower(scheme)
 	if !found || strings.ContainsAny(scheme, `/\?#@[`) || isPort && !slices.Contains([]string{"http", "https", "ws", "wss", "file"}, scheme) {
