@@ -1,0 +1,157 @@
+// Package mail reads the inbox that sites send codes and links to, over IMAP
+// or from AgentMail. It never changes or sends a message.
+package mail
+
+import (
+	"context"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"bexec/internal/fault"
+)
+
+// MaxList is the most messages that one listing gives.
+const MaxList = 50
+
+const (
+	requestWait  = 30 * time.Second
+	pollInterval = time.Second // where the server cannot announce new mail
+	maxMessage   = 10 << 20
+)
+
+// The kinds of Account.
+const (
+	IMAP      = "imap"
+	AgentMail = "agentmail"
+)
+
+// Account is an inbox and how to get into it.
+type Account struct {
+	Kind    string `json:"kind"`
+	Address string `json:"address"`
+	// Server is imaps://HOST, imap://HOST, or the address of AgentMail's API.
+	Server   string `json:"server"`
+	Username string `json:"username,omitzero"`
+	// Password is the IMAP password or AgentMail's API key.
+	Password string `json:"password"`
+	Folder   string `json:"folder,omitzero"`
+}
+
+// Summary is a message as a listing shows it.
+type Summary struct {
+	ID      string    `json:"message_id"`
+	From    string    `json:"from"`
+	To      []string  `json:"to"`
+	Subject string    `json:"subject"`
+	Preview string    `json:"preview"`
+	Arrived time.Time `json:"timestamp"`
+}
+
+// Message is a whole message. Text is taken from HTML when it has no plain part.
+type Message struct {
+	Summary `json:",inline"`
+	Text    string `json:"text"`
+	HTML    string `json:"html"`
+}
+
+// inbox is one provider's side of an Inbox.
+type inbox interface {
+	// list gives up to limit messages that arrived at or after since, the latest ones, in any order.
+	list(ctx context.Context, limit int, since time.Time) ([]Summary, error)
+	get(ctx context.Context, id string) (*Message, error)
+	// pause returns when there may be new mail.
+	pause(ctx context.Context) error
+	close()
+}
+
+// Inbox is an open inbox.
+type Inbox struct{ inbox }
+
+// Open connects to the account's inbox. The connection ends with ctx.
+func (a Account) Open(ctx context.Context) (*Inbox, error) {
+	var box inbox
+	var err error
+	if a.Kind == AgentMail {
+		box, err = openAgentMail(a)
+	} else {
+		box, err = openIMAP(ctx, a)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Inbox{box}, nil
+}
+
+// Close ends the connection.
+func (b *Inbox) Close() { b.close() }
+
+// List returns the latest messages that arrived at or after since, newest first.
+func (b *Inbox) List(ctx context.Context, limit int, since time.Time) ([]Summary, error) {
+	if limit < 1 || limit > MaxList {
+		return nil, fault.New(fault.Value, "limit is %d; it must be from 1 to %d", limit, MaxList)
+	}
+	since = since.Truncate(time.Second) // servers keep whole seconds
+	messages, err := b.list(ctx, limit, since)
+	messages = slices.DeleteFunc(messages, func(m Summary) bool { return m.Arrived.Before(since) })
+	slices.SortStableFunc(messages, func(a, b Summary) int { return b.Arrived.Compare(a.Arrived) })
+	return messages, err
+}
+
+// Get returns the message with an id from List.
+func (b *Inbox) Get(ctx context.Context, id string) (*Message, error) { return b.get(ctx, id) }
+
+// Wait returns the newest message since the given time that accept takes,
+// waiting for one to arrive for as long as ctx allows.
+func (b *Inbox) Wait(ctx context.Context, since time.Time, accept func(*Message) bool) (*Message, error) {
+	seen := map[string]bool{}
+	for {
+		summaries, err := b.List(ctx, MaxList, since)
+		if err != nil {
+			return nil, err
+		}
+		for _, s := range summaries {
+			if seen[s.ID] {
+				continue
+			}
+			seen[s.ID] = true
+			if m, err := b.get(ctx, s.ID); err != nil || accept(m) {
+				return m, err
+			}
+		}
+		if err := b.pause(ctx); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// Matches reports whether the sender, subject or text holds pattern, as plain
+// text or as a regular expression. Letter case is ignored.
+func (m *Message) Matches(pattern string) bool {
+	text := m.From + "\n" + m.Subject + "\n" + m.Text
+	if strings.Contains(strings.ToLower(oneLine(text)), strings.ToLower(oneLine(pattern))) {
+		return true
+	}
+	re, err := regexp.Compile("(?im)" + pattern)
+	return err == nil && re.MatchString(text)
+}
+
+func sleep(ctx context.Context, wake <-chan struct{}, d time.Duration) error {
+	select {
+	case <-wake:
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
+}
+
+func isLoopback(host string) bool {
+	ip, _ := netip.ParseAddr(host)
+	return ip.IsLoopback() || host == "localhost"
+}
+
+func noMessage(id string) error {
+	return fault.New(fault.Value, "there is no message with the id %q", id).WithHint("take message_id from email_inbox()")
+}

@@ -1,0 +1,131 @@
+package mail
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"bexec/internal/mail/mailtest"
+)
+
+const alternative = "From: =?ISO-8859-1?Q?Caf=E9?= <no-reply@cafe.test>\nTo: me@inbox.test\nSubject: =?windows-1252?Q?=80_code?=\n" +
+	"Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/html; charset=iso-8859-1\nContent-Transfer-Encoding: quoted-printable\n\n" +
+	"<style>p{color:#123456}</style><p>Voil=E0: <b>481</b>516</p><a href=3D\"https://cafe.test/v?a=3D1&amp;b=3D2\">Confirm</a>\n" +
+	"--b\nContent-Type: text/plain\nContent-Disposition: attachment; filename=a.txt\n\nattached\n--b--\n"
+
+func open(t *testing.T, ctx context.Context, a Account) *Inbox { //nolint:revive // t comes first in a test helper
+	t.Helper()
+	box, err := a.Open(ctx)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(box.Close)
+	return box
+}
+
+func account(s *mailtest.Server) Account {
+	return Account{Kind: IMAP, Server: s.URL, Username: mailtest.User, Password: mailtest.Password}
+}
+
+func TestIMAPListsAndDecodes(t *testing.T) {
+	server := mailtest.Start(t)
+	server.Deliver(time.Now().Add(-time.Hour), "Subject: old\n\nold code 111111")
+	server.Deliver(time.Now().Add(-time.Minute), "not a header")
+	server.Deliver(time.Now(), alternative)
+	box := open(t, t.Context(), account(server))
+
+	all, err := box.List(t.Context(), 20, time.Time{})
+	if err != nil || len(all) != 3 || all[0].Subject != "€ code" || all[0].From != "Café <no-reply@cafe.test>" || all[2].Preview != "old code 111111" {
+		t.Fatalf("%+v, %v", all, err)
+	}
+	if recent, _ := box.List(t.Context(), 20, time.Now().Add(-30*time.Minute)); len(recent) != 2 {
+		t.Errorf("since: %+v", recent)
+	}
+	if one, _ := box.List(t.Context(), 1, time.Time{}); len(one) != 1 || one[0].ID != all[0].ID {
+		t.Errorf("limit: %+v", one)
+	}
+	m, err := box.Get(t.Context(), all[0].ID)
+	if want := "Voilà: 481516\nConfirm https://cafe.test/v?a=1&b=2"; err != nil || m.Text != want {
+		t.Fatalf("%+v, %v", m, err)
+	}
+	if !m.Matches("CAFE.test") || !m.Matches(`\d{6}`) || !m.Matches("v?a=1") || m.Matches("attached") {
+		t.Error("wrong matches")
+	}
+	for _, id := range []string{"", "x", "9-1", strings.Split(m.ID, "-")[0] + "-99"} {
+		if _, err := box.Get(t.Context(), id); err == nil {
+			t.Errorf("id %q gave a message", id)
+		}
+	}
+}
+
+func TestIMAPWaitsForNewMail(t *testing.T) {
+	server := mailtest.Start(t)
+	server.Deliver(time.Now().Add(-time.Hour), "Subject: code\n\nstale")
+	server.Deliver(time.Now(), "Subject: news\n\nother")
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	m, err := open(t, ctx, account(server)).Wait(ctx, time.Now().Add(-time.Minute), func(m *Message) bool {
+		if m.Subject == "news" {
+			time.AfterFunc(30*time.Millisecond, func() { server.Deliver(time.Now(), "Subject: code\n\nfresh") })
+		}
+		return m.Matches("code")
+	})
+	if err != nil || m.Text != "fresh" {
+		t.Fatalf("%+v, %v", m, err)
+	}
+}
+
+func TestIMAPErrorsHideThePassword(t *testing.T) {
+	a := account(mailtest.Start(t))
+	a.Password = "wrong-password"
+	if _, err := a.Open(t.Context()); err == nil || !strings.Contains(err.Error(), "signing in") || strings.Contains(err.Error(), a.Password) {
+		t.Errorf("wrong password: %v", err)
+	}
+	a.Password, a.Server = mailtest.Password, strings.Replace(a.Server, "imap://", "imaps://", 1)
+	if _, err := a.Open(t.Context()); err == nil {
+		t.Error("signed in without the TLS that was asked for")
+	}
+}
+
+func TestAgentMail(t *testing.T) {
+	const item = `{"message_id":"<a/b@c>","from":"a@b.test","to":["x@agentmail.test"],"subject":"Hi","timestamp":"2030-01-15T09:30:00Z"%s}`
+	routes := http.NewServeMux()
+	routes.HandleFunc("POST /v0/inboxes", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"inbox_id":"x@agentmail.test"}`) })
+	routes.HandleFunc("GET /v0/inboxes/x@agentmail.test/messages", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `{"count":1,"messages":[`+item+`]}`, "")
+	})
+	routes.HandleFunc("GET /v0/inboxes/x@agentmail.test/messages/{id}", func(w http.ResponseWriter, r *http.Request) {
+		if r.PathValue("id") != "<a/b@c>" {
+			http.NotFound(w, r)
+			return
+		}
+		fmt.Fprintf(w, item, `,"html":"<p>code 123456</p>"`)
+	})
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "Bearer key" {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		routes.ServeHTTP(w, r)
+	}))
+	defer server.Close()
+
+	a := Account{Kind: AgentMail, Server: server.URL, Password: "other"}
+	if _, err := a.CreateInbox(t.Context()); err == nil || !strings.Contains(err.Error(), "401") {
+		t.Errorf("wrong key: %v", err)
+	}
+	a.Password = "key"
+	a.Address, _ = a.CreateInbox(t.Context())
+	box := open(t, t.Context(), a)
+	m, err := box.Wait(t.Context(), time.Time{}, func(m *Message) bool { return m.Matches("code") })
+	if err != nil || m.Text != "code 123456" {
+		t.Fatalf("%+v, %v", m, err)
+	}
+	if _, err := box.Get(t.Context(), "other"); err == nil || !strings.Contains(err.Error(), "no message") {
+		t.Errorf("unknown id: %v", err)
+	}
+}

@@ -1,0 +1,120 @@
+package mail
+
+import (
+	"bytes"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/emersion/go-message"
+	gomail "github.com/emersion/go-message/mail"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+	"golang.org/x/net/html/charset"
+)
+
+const previewChars = 200
+
+// useCharsets does what importing go-message/charset would, without that package's cost at every start.
+var useCharsets sync.Once
+
+// parseMessage reads as much of a raw message as is well-formed: one bad or
+// cut-off message must not hide the rest of the inbox.
+func parseMessage(raw []byte) *Message {
+	useCharsets.Do(func() { message.CharsetReader = charset.NewReaderLabel })
+	m := &Message{}
+	reader, _ := gomail.CreateReader(bytes.NewReader(raw))
+	if reader == nil {
+		m.Text = strings.ToValidUTF8(string(raw), "\uFFFD")
+		return m.finish()
+	}
+	m.Subject, _ = reader.Header.Subject() // on an error it is the undecoded text
+	m.From, m.To = strings.Join(addresses(reader.Header, "From"), ", "), addresses(reader.Header, "To")
+	for {
+		part, _ := reader.NextPart()
+		if part == nil {
+			return m.finish()
+		}
+		if header, ok := part.Header.(*gomail.InlineHeader); ok {
+			kind, _, _ := header.ContentType()
+			m.addPart(kind, part.Body)
+		}
+	}
+}
+
+func (m *Message) addPart(kind string, body io.Reader) {
+	field := map[string]*string{"text/plain": &m.Text, "text/html": &m.HTML}[kind]
+	if field != nil {
+		text, _ := io.ReadAll(body)
+		*field += strings.ReplaceAll(string(text), "\r\n", "\n")
+	}
+}
+
+// finish fills in the text and the preview where they are missing.
+func (m *Message) finish() *Message {
+	if strings.TrimSpace(m.Text) == "" {
+		m.Text = textOf(m.HTML)
+	}
+	if m.Preview == "" {
+		preview := []rune(oneLine(m.Text))
+		m.Preview = string(preview[:min(len(preview), previewChars)])
+	}
+	return m
+}
+
+func addresses(header gomail.Header, key string) []string {
+	list, err := header.AddressList(key)
+	if err != nil {
+		text, _ := header.Text(key)
+		return []string{text}
+	}
+	var texts []string
+	for _, a := range list {
+		if a.Name == "" {
+			texts = append(texts, a.Address)
+		} else {
+			texts = append(texts, a.Name+" <"+a.Address+">")
+		}
+	}
+	return texts
+}
+
+// textOf returns what an HTML message says, with each link's address after its text.
+func textOf(source string) string {
+	document, err := html.Parse(strings.NewReader(source))
+	if err != nil {
+		return ""
+	}
+	var text strings.Builder
+	writeText(&text, document)
+	var lines []string
+	for line := range strings.Lines(text.String()) {
+		if line = oneLine(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func writeText(text *strings.Builder, node *html.Node) {
+	if node.Type == html.TextNode {
+		text.WriteString(strings.ReplaceAll(node.Data, "\n", " "))
+	}
+	switch node.DataAtom {
+	case atom.Head, atom.Style, atom.Script:
+		return
+	case atom.Br, atom.P, atom.Div, atom.Td, atom.Th, atom.Li, atom.H1, atom.H2, atom.H3, atom.H4, atom.Pre, atom.Hr:
+		text.WriteByte('\n')
+		defer text.WriteByte('\n')
+	}
+	for child := range node.ChildNodes() {
+		writeText(text, child)
+	}
+	for _, attribute := range node.Attr {
+		if node.DataAtom == atom.A && attribute.Key == "href" {
+			text.WriteString(" " + attribute.Val + " ")
+		}
+	}
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
