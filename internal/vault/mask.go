@@ -21,12 +21,13 @@ type Masker struct {
 	escapes  map[rune][]string
 	// numbers holds the tags of the long values that a JSON number can spell.
 	numbers map[string]string
+	// tags are passed over, so that masking twice changes nothing.
+	tags map[string]bool
 }
 
 // pattern is a text to find, however its characters are escaped.
 type pattern struct {
 	base64Form
-	// tag replaces the text. It is empty for the tags themselves, which are skipped so that masking twice changes nothing.
 	tag string
 }
 
@@ -35,13 +36,14 @@ func NewMasker(names map[string]string) *Masker {
 	if len(names) == 0 {
 		return nil
 	}
-	m := &Masker{patterns: map[uint16][]*pattern{}, escapes: map[rune][]string{}, numbers: map[string]string{}}
+	m := &Masker{patterns: map[uint16][]*pattern{}, escapes: map[rune][]string{}, numbers: map[string]string{}, tags: map[string]bool{}}
+	m.mark(pairOf(tagOpen[0], tagOpen[1]))
 	for value, name := range names {
 		if len(value) < 2 {
 			continue
 		}
 		tag := Tag(name)
-		m.add(&pattern{base64Form{text: tag}, ""})
+		m.tags[tag] = true
 		m.add(&pattern{base64Form{text: value}, tag})
 		if trimmed := strings.Join(strings.Fields(value), " "); trimmed != value {
 			m.add(&pattern{base64Form{text: trimmed}, tag}) // as rendered text shows it
@@ -72,12 +74,14 @@ func (m *Masker) add(p *pattern) {
 			start := a + b
 			pair := pairOf(start[0], start[1])
 			if list := m.patterns[pair]; len(list) == 0 || list[len(list)-1] != p {
-				m.maybe[pair/64] |= 1 << (pair % 64)
+				m.mark(pair)
 				m.patterns[pair] = append(list, p)
 			}
 		}
 	}
 }
+
+func (m *Masker) mark(pair uint16) { m.maybe[pair/64] |= 1 << (pair % 64) }
 
 // pairOf ignores letter case, as escapes do.
 func pairOf(a, b byte) uint16 { return uint16(a|0x20)<<8 | uint16(b|0x20) }
@@ -93,19 +97,20 @@ func (m *Masker) Text(text string) string {
 		if pair := pairOf(text[i], text[i+1]); m.maybe[pair/64]&(1<<(pair%64)) == 0 {
 			continue
 		}
+		if length := m.tagLength(text[i:]); length > 0 {
+			i += length - 1
+			continue
+		}
 		p, end := m.longestAt(text, i)
 		if p == nil {
 			continue
 		}
-		if p.tag != "" {
-			start := i
-			if p.before && start > copied && isBase64Byte(text[start-1]) {
-				start--
-			}
-			out.WriteString(text[copied:start])
-			out.WriteString(p.tag)
-			copied = end
+		if p.before && i > copied && isBase64Byte(text[i-1]) {
+			i--
 		}
+		out.WriteString(text[copied:i])
+		out.WriteString(p.tag)
+		copied = end
 		i = end - 1
 	}
 	if copied == 0 {
@@ -113,6 +118,18 @@ func (m *Masker) Text(text string) string {
 	}
 	out.WriteString(text[copied:])
 	return out.String()
+}
+
+// tagLength returns the length of the known tag that text starts with, or 0.
+func (m *Masker) tagLength(text string) int {
+	if !strings.HasPrefix(text, tagOpen) {
+		return 0
+	}
+	length := strings.Index(text[:min(len(text), len(tagOpen)+maxName+len(tagClose))], tagClose) + len(tagClose)
+	if length > len(text) || !m.tags[text[:length]] {
+		return 0
+	}
+	return length
 }
 
 func (m *Masker) longestAt(text string, start int) (best *pattern, bestEnd int) {
