@@ -1,0 +1,109 @@
+package page
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"bexec/cdpconn"
+	"bexec/internal/fault"
+)
+
+// openContext launches a browser that lasts as long as the test.
+func openContext(t testing.TB) (context.Context, *Context) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	t.Cleanup(cancel)
+	conn, err := cdpconn.Launch(ctx, cdpconn.LaunchOptions{Args: []string{"--host-resolver-rules=MAP * 127.0.0.1"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { conn.Close() })
+	b, err := NewBrowser(ctx, conn, BrowserOptions{Owned: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c, err := b.NewContext(ctx, ContextOptions{DownloadDir: t.TempDir()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return ctx, c
+}
+
+// servePages serves HTML by path, with PORT replaced, and returns the address of the site a.test.
+func servePages(t testing.TB, pages map[string]string) string {
+	var port string
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, ok := pages[r.URL.Path]
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		if !ok {
+			w.WriteHeader(http.StatusNotFound)
+		}
+		fmt.Fprint(w, strings.ReplaceAll(body, "PORT", port))
+	}))
+	t.Cleanup(server.Close)
+	port = server.URL[strings.LastIndex(server.URL, ":")+1:]
+	return "http://a.test:" + port
+}
+
+func TestFramesInEveryProcess(t *testing.T) {
+	ctx, c := openContext(t)
+	site := servePages(t, map[string]string{
+		"/":      `<title>Top</title><body style="margin:0"><iframe style="margin:20px;border:5px solid" src="http://b.test:PORT/mid"></iframe>`,
+		"/mid":   `<body style="margin:0"><iframe style="margin:7px;border:0" src="/inner"></iframe>`,
+		"/inner": `<title>Inner</title>`,
+	})
+	tab, err := c.NewTab(ctx, TabOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for range 2 {
+		arrival, err := tab.Goto(ctx, site, 0)
+		if err != nil || arrival.Title != "Top" || arrival.Status != 200 {
+			t.Fatal(arrival, err)
+		}
+		frames := tab.Frames()
+		if len(frames) != 3 || frames[2].Session() == tab.Session || !strings.HasPrefix(frames[2].Origin(), "http://b.test:") {
+			t.Fatalf("frames: %+v", frames)
+		}
+		var title string
+		err = frames[2].InWorld(ctx, func(w *World) error { return w.Call(ctx, "(a, b) => document.title + a + b", &title, 0, "") })
+		if err != nil || title != "Inner0" {
+			t.Fatal(title, err)
+		}
+		if at, err := frames[2].Placement(ctx); err != nil || at != (Placement{32, 32, 1, 1}) {
+			t.Fatal(at, err)
+		}
+	}
+	if arrival, err := tab.Goto(ctx, site+"/missing", 0); err != nil || arrival.Status != 404 {
+		t.Fatal(arrival, err)
+	}
+	closed := httptest.NewServer(nil)
+	closed.Close()
+	if _, err := tab.Goto(ctx, closed.URL, 0); !fault.Is(err, fault.Navigation) || !strings.Contains(err.Error(), "REFUSED") {
+		t.Fatal(err)
+	}
+}
+
+func TestSpareTabIsClaimedOnce(t *testing.T) {
+	ctx, c := openContext(t)
+	spare, err := c.SpareTab(ctx)
+	if err != nil {
+		t.Fatal(err)
+	}
+	first, _ := c.NewTab(ctx, TabOptions{Label: "one"})
+	second, _ := c.NewTab(ctx, TabOptions{})
+	if first != spare || second == spare || second == nil {
+		t.Fatal("the spare tab must go to the first caller alone")
+	}
+	if err := first.Close(ctx); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := c.Tab("one"); err == nil || !strings.Contains(err.Error(), "was closed") {
+		t.Fatal(err)
+	}
+}

@@ -1,0 +1,105 @@
+package page
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/chromedp/cdproto/page"
+
+	"bexec/internal/fault"
+)
+
+// alertLoop is how many alerts in a row, with no answer from the page between
+// them, are taken for a loop that will not end.
+const alertLoop = 100
+
+// Dialog is a confirm or prompt that waits for an answer.
+type Dialog struct {
+	Type          string `json:"type"`
+	Message       string `json:"message"`
+	DefaultPrompt string `json:"defaultPrompt"`
+	URL           string `json:"url"`
+}
+
+func (d *Dialog) String() string {
+	return fmt.Sprintf("%s dialog %q", d.Type, clip(d.Message, maxQuoted))
+}
+
+const dialogHint = "answer it with accept_dialog() or dismiss_dialog()"
+
+// dialogError fails a call that an open dialog holds up.
+type dialogError struct{ cause *fault.Error }
+
+func (e dialogError) Error() string { return e.cause.Message }
+
+func (e dialogError) Unwrap() error { return e.cause }
+
+func (d *Dialog) asError() error {
+	return dialogError{fault.New(fault.Browser, "a %s is open", d).WithHint(dialogHint)}
+}
+
+// IsDialog reports whether err says that a dialog is open.
+func IsDialog(err error) bool {
+	_, ok := errors.AsType[dialogError](err)
+	return ok
+}
+
+// unlessDialog is for the end of an action, which has done its work if it opened a dialog.
+func unlessDialog(err error) error {
+	if IsDialog(err) {
+		return nil
+	}
+	return err
+}
+
+// Dialog returns the tab's open dialog, or nil.
+func (t *Tab) Dialog() *Dialog { return locked(t, func() *Dialog { return t.dialog }) }
+
+// dialogTab returns a tab that shows a dialog, which stops every tab in its process.
+func (c *Context) dialogTab() *Tab {
+	for _, t := range c.Tabs() {
+		if t.Dialog() != nil {
+			return t
+		}
+	}
+	return nil
+}
+
+// onDialog has the lock held.
+func (t *Tab) onDialog(d Dialog) {
+	switch d.Type {
+	case "alert":
+		t.notices.add("accepted an " + d.String())
+	case "beforeunload":
+		t.notices.add("accepted a beforeunload dialog: the page asked whether to leave it")
+	default:
+		t.dialog = &d
+		t.notices.add(fmt.Sprintf("a %s is open; %s", &d, dialogHint))
+		return
+	}
+	t.Session.Send(page.CommandHandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true})
+}
+
+// AnswerDialog accepts or dismisses the open dialog, and returns it. A prompt
+// that is accepted without text gets its default.
+func (t *Tab) AnswerDialog(ctx context.Context, accept bool, text *string) (*Dialog, error) {
+	d := t.Dialog()
+	if d == nil {
+		return nil, fault.New(fault.Browser, "no dialog is open in tab %s", t.Alias).
+			WithHint("alerts are accepted for you; dialog_status() tells whether a confirm or prompt is waiting")
+	}
+	params := page.HandleJavaScriptDialogParams{Accept: accept, PromptText: d.DefaultPrompt}
+	if text != nil {
+		params.PromptText = *text
+	}
+	if err := t.Session.Call(ctx, page.CommandHandleJavaScriptDialog, params, nil); err != nil {
+		return nil, err
+	}
+	t.update(func() {
+		if t.dialog == d {
+			t.dialog = nil
+		}
+	})
+	return d, nil
+}

@@ -1,0 +1,71 @@
+package page
+
+import (
+	"maps"
+	"time"
+
+	"bexec/cdpconn"
+)
+
+// maxInFlight bounds the unfinished requests that a tab keeps track of.
+const maxInFlight = 10000
+
+// request is one that has not finished.
+type request struct {
+	url, frame, loader string
+	session            *cdpconn.Session
+}
+
+// requests follows a tab's traffic, as far as waiting for its end needs.
+type requests struct {
+	inFlight   map[string]*request
+	lastChange time.Time
+}
+
+// drop forgets requests whose end will never be reported.
+func (r *requests) drop(gone func(*request) bool) {
+	maps.DeleteFunc(r.inFlight, func(_ string, one *request) bool { return gone(one) })
+}
+
+type networkEvent struct {
+	RequestID string `json:"requestId"`
+	LoaderID  string `json:"loaderId"`
+	FrameID   string `json:"frameId"`
+	ErrorText string `json:"errorText"`
+	Request   struct {
+		URL      string `json:"url"`
+		Fragment string `json:"urlFragment"`
+	} `json:"request"`
+	Response struct {
+		Status int `json:"status"`
+	} `json:"response"`
+}
+
+func (t *Tab) onNetworkEvent(e cdpconn.Event) {
+	p, r := payload[networkEvent](e), &t.requests
+	r.lastChange = time.Now()
+	if e.Method == "Network.requestWillBeSent" && len(r.inFlight) < maxInFlight {
+		if r.inFlight == nil {
+			r.inFlight = map[string]*request{}
+		}
+		r.inFlight[p.RequestID] = &request{clip(p.Request.URL, maxQuoted), p.FrameID, p.LoaderID, e.Session}
+	}
+	known := r.inFlight[p.RequestID]
+	if known == nil {
+		return
+	}
+	// The request for a document has its loader's id.
+	load := &loading{}
+	if f := t.frames[known.frame]; f != nil && f.loading.loader == p.RequestID {
+		load = &f.loading
+	}
+	switch e.Method {
+	case "Network.requestWillBeSent":
+		load.url = p.Request.URL + p.Request.Fragment // where a redirect leads
+	case "Network.responseReceived":
+		load.status = p.Response.Status
+	default:
+		load.failure = p.ErrorText
+		delete(r.inFlight, p.RequestID)
+	}
+}
