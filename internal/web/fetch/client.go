@@ -35,7 +35,7 @@ type Client struct {
 
 // New returns a client. It opens no connection until it is used.
 func New(o Options) (*Client, error) {
-	proxy, err := parseProxy(o.Proxy)
+	proxy, err := ParseProxy(o.Proxy)
 	if err != nil {
 		return nil, err
 	}
@@ -61,14 +61,6 @@ func New(o Options) (*Client, error) {
 	return c, nil
 }
 
-// Checking returns a client that shares c's connections and asks check in
-// place of c's own CheckURL.
-func (c *Client) Checking(check func(url string) error) *Client {
-	next := *c
-	next.checkURL = check
-	return &next
-}
-
 // Close drops the idle connections.
 func (c *Client) Close() { c.transport.CloseIdleConnections() }
 
@@ -83,7 +75,8 @@ func dial(ctx context.Context, network, address string) (net.Conn, error) {
 	return (&net.Dialer{Timeout: connectTimeout}).DialContext(ctx, network, address)
 }
 
-func parseProxy(address string) (*url.URL, error) {
+// ParseProxy reads the value of --proxy, and returns nil for "".
+func ParseProxy(address string) (*url.URL, error) {
 	if address == "" {
 		return nil, nil
 	}
