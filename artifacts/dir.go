@@ -1,6 +1,6 @@
 // Package artifacts keeps a session's folder: its event log, screenshots,
 // downloads and failure traces. Everything in it is owner-only, and all but
-// downloads is bounded on disk.
+// downloads and outputs is bounded on disk.
 package artifacts
 
 import (
@@ -21,11 +21,11 @@ const (
 	Screenshots = "screenshots"
 	Downloads   = "downloads"
 	Traces      = "traces"
-	// Outputs holds other files that helpers save under a name of their own.
+	// Outputs holds the files that the user asked for by kind but not by name.
 	Outputs = "outputs"
 )
 
-// What each folder but Downloads may hold before its oldest entries go.
+// What Screenshots and Traces may hold before their oldest entries go.
 const (
 	maxFiles  = 2000
 	maxTraces = 50
@@ -74,7 +74,7 @@ func (d *Dir) Create(folder, label, ext string) (file *os.File, err error) {
 	due := d.saved%trimEvery == 0
 	d.saved++
 	d.mu.Unlock()
-	if due && folder != Downloads {
+	if due && folder == Screenshots {
 		trim(filepath.Join(d.Path, folder), maxFiles-trimEvery)
 	}
 	_, err = d.claim(folder, "_"+fileLabel(label)+ext, func(path string) (err error) {

@@ -45,6 +45,9 @@ func (h Home) BrowsersDir() string { return h.Path("browsers") }
 // DaemonLog is the daemon's own log.
 func (h Home) DaemonLog() string { return h.Path("daemon.log") }
 
+// DaemonLock is held by the daemon for as long as it lives.
+func (h Home) DaemonLock() string { return h.Path("run", "daemon.lock") }
+
 // SessionsDir holds a folder for each session.
 func (h Home) SessionsDir() string { return h.Path("sessions") }
 

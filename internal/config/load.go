@@ -39,6 +39,11 @@ func Load(flags map[string][]string) (*Settings, error) {
 			err = failed
 		}
 	}
+	for _, name := range []string{"DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY"} {
+		if value := os.Getenv(name); value != "" {
+			s.Display = append(s.Display, name+"="+value)
+		}
+	}
 	if err == nil {
 		err = CheckSessionName(s.Session)
 	}

@@ -25,6 +25,8 @@ type Settings struct {
 	// Preference is where a session with no endpoint gets its browser: local,
 	// cloud, managed-headless or managed-headed.
 	Preference string `json:"preference,omitzero"`
+	// Display is the caller's screen, as NAME=value pairs: the daemon may have been started without one.
+	Display []string `json:"display,omitzero"`
 
 	JSON   bool   `json:"-"`
 	Lock   bool   `json:"-"`
