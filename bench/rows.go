@@ -1,0 +1,148 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	batchItems = 120
+	batchTabs  = 4
+	getCount   = 2000
+)
+
+func (t *tools) rows() []row {
+	return []row{t.coldStart(), t.warmCall(), t.formFlow(), t.snapshot(), t.screenshot(), t.gets(), t.batch(0), t.batch(50)}
+}
+
+// opened is each contender's step that shows a page.
+func (t *tools) opened(path string) (bexec, agent, node func() error) {
+	url := t.site.URL + path
+	return t.bexec("", fmt.Sprintf("goto_url(%q)", url)), t.agent("", "open", url), t.inNode("ok", "open", url)
+}
+
+func (t *tools) coldStart() row {
+	url := t.site.URL + "/form"
+	settled := func(stop func() error) func() error {
+		return func() error { defer time.Sleep(700 * time.Millisecond); return stop() }
+	}
+	stopAll := settled(func() error { return errors.Join(t.bexec("", "", "daemon", "stop")(), t.agent("", "close")()) })
+	return row{name: "Cold start to first page", rounds: 9, target: "1.5× faster", need: 1.5, contenders: map[string]contender{
+		ours:         {before: stopAll, run: t.bexec("Sign up", fmt.Sprintf("print(goto_url(%q)['title'])", url))},
+		agentBrowser: {before: stopAll, run: t.agent("Sign up", "open", url)},
+	}}
+}
+
+func (t *tools) warmCall() row {
+	bexec, agent, _ := t.opened("/form")
+	return row{name: "Warm call, `1+1`, whole process", rounds: 400, target: "at most 1.5× its time", need: 1 / 1.5, contenders: map[string]contender{
+		ours:         {once: bexec, run: t.bexec("2", `print(js("1+1"))`)},
+		agentBrowser: {once: agent, run: t.agent("2", "eval", "1+1")},
+	}}
+}
+
+func (t *tools) formFlow() row {
+	url := t.site.URL + "/form"
+	script := fmt.Sprintf(`goto_url(%q)
+print(snapshot())
+fill("#name", "Ada Lovelace")
+fill("#email", "ada@example.com")
+fill("#city", "London")
+select("#plan", "pro")
+check("#terms")
+click("#go")
+expect_element("#receipt")
+print(get_text("#receipt"))`, url)
+	return row{name: "Form flow", rounds: 31, target: "2× faster", need: 2, contenders: map[string]contender{
+		ours: {run: t.bexec(formReceipt, script)},
+		agentBrowser: {run: t.agentBatch(formReceipt, "default", []string{"open", url}, []string{"snapshot", "-i"},
+			[]string{"fill", "#name", "Ada Lovelace"}, []string{"fill", "#email", "ada@example.com"}, []string{"fill", "#city", "London"},
+			[]string{"select", "#plan", "pro"}, []string{"check", "#terms"}, []string{"click", "#go"},
+			[]string{"wait", "#receipt"}, []string{"get", "text", "#receipt"})},
+		playwright: {run: t.inNode(formReceipt, "form", url)},
+	}}
+}
+
+func (t *tools) snapshot() row {
+	bexec, agent, node := t.opened("/cards")
+	last := fmt.Sprint("Add product ", cardCount-1)
+	return row{name: "Complete snapshot, 1,000 cards", rounds: 11, target: "4× faster", need: 4, contenders: map[string]contender{
+		ours:         {once: bexec, run: t.bexec(last, "print(snapshot(max_chars=0))")},
+		agentBrowser: {once: agent, run: t.agent(last, "snapshot", "-i")},
+		playwright:   {once: node, run: t.inNode(last, "snapshot")},
+	}}
+}
+
+func (t *tools) screenshot() row {
+	bexec, agent, node := t.opened("/shop")
+	path := filepath.Join(t.dir, "shot.png")
+	// Frames come every 16.7 ms; starting at an uneven time keeps a contender from locking onto them.
+	clear := func() error { time.Sleep(time.Duration(time.Now().UnixNano() % 17e6)); return os.RemoveAll(path) }
+	saved := func(run func() error) func() error {
+		return func() error {
+			err := run()
+			_, missing := os.Stat(path)
+			return errors.Join(err, missing)
+		}
+	}
+	return row{name: "Viewport screenshot", rounds: 41, target: "no slower", need: 1, contenders: map[string]contender{
+		ours:         {once: bexec, before: clear, run: saved(t.bexec("", fmt.Sprintf("capture_screenshot(path=%q)", path)))},
+		agentBrowser: {once: agent, before: clear, run: saved(t.agent("", "screenshot", path))},
+		playwright:   {once: node, before: clear, run: saved(t.inNode("ok", "screenshot", path))},
+	}}
+}
+
+func (t *tools) gets() row {
+	base, want := t.site.URL+"/static/", fmt.Sprint(getCount*11018)
+	script := fmt.Sprintf("print(sum(len(r) for r in http_get_many([%q + str(i) for i in range(%d)], max_workers=8)))", base, getCount)
+	return row{name: "2,000 GETs of 11 KB (peer: Node's fetch)", rounds: 11, target: "3× faster", need: 3, contenders: map[string]contender{
+		ours:       {run: t.bexec(want, script)},
+		playwright: {run: t.inNode(want, "gets", base, getCount, 8)},
+	}}
+}
+
+func (t *tools) batch(delay int) row {
+	var urls []string
+	commands := make([][][]string, batchTabs)
+	for i := range batchItems {
+		url := fmt.Sprintf("%s/rendered?id=%d&delay=%d", t.site.URL, i, delay)
+		urls = append(urls, url)
+		commands[i%batchTabs] = append(commands[i%batchTabs], []string{"open", url}, []string{"wait", "#title"}, []string{"get", "text", "#title"})
+	}
+	prepare := func() error {
+		outputs, _ := filepath.Glob(filepath.Join(t.dir, "*out.jsonl*"))
+		for _, path := range outputs {
+			_ = os.RemoveAll(path)
+		}
+		return os.WriteFile(filepath.Join(t.dir, "job.py"), []byte("def run(url):\n    goto_url(url)\n    return get_text('#title')\n"), 0o600)
+	}
+	last := fmt.Sprintf("Item %d.", batchItems-1)
+	ourRun := expect(last, func() (string, error) {
+		_, err := t.process(t.bexecPath, strings.Join(urls, "\n"), "batch", "job.py", "--input", "-", "--output", "out.jsonl", "--workers", fmt.Sprint(batchTabs))
+		out, _ := os.ReadFile(filepath.Join(t.dir, "out.jsonl"))
+		return string(out), err
+	})
+	var sessions []func() error
+	for i, own := range commands {
+		sessions = append(sessions, t.agentBatch(fmt.Sprintf("Item %d.", batchItems-batchTabs+i), fmt.Sprint("worker", i), own...))
+	}
+	agentRun := func() error {
+		var group errgroup.Group
+		for _, session := range sessions {
+			group.Go(session)
+		}
+		return group.Wait()
+	}
+	name := fmt.Sprintf("Script-rendered page in a batch, %d tabs, %d ms server delay", batchTabs, delay)
+	return row{name: name, rounds: 5, per: batchItems, target: "1.5× faster", need: 1.5, contenders: map[string]contender{
+		ours:         {before: prepare, run: ourRun},
+		agentBrowser: {run: agentRun},
+		playwright:   {run: t.inNode(last, "batch", urls, batchTabs)},
+	}}
+}
