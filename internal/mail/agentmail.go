@@ -29,8 +29,8 @@ func openAgentMail(a Account) (*agentMailInbox, error) {
 	return &agentMailInbox{a}, nil
 }
 
-// CreateInbox has AgentMail make an inbox and returns its address. Asking again gives the same one.
-func (a Account) CreateInbox(ctx context.Context) (string, error) {
+// createInbox has AgentMail make an inbox and returns its address. Asking again gives the same one.
+func (a Account) createInbox(ctx context.Context) (string, error) {
 	b, err := openAgentMail(a)
 	if err != nil {
 		return "", err

@@ -85,6 +85,22 @@ func (a Account) Open(ctx context.Context) (*Inbox, error) {
 	return &Inbox{box}, nil
 }
 
+// Try checks that the inbox can be read. An AgentMail account without an address gets one.
+func (a *Account) Try(ctx context.Context) (err error) {
+	if a.Kind == AgentMail && a.Address == "" {
+		if a.Address, err = a.createInbox(ctx); err != nil {
+			return err
+		}
+	}
+	box, err := a.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer box.Close()
+	_, err = box.List(ctx, 1, time.Now())
+	return err
+}
+
 // Close ends the connection.
 func (b *Inbox) Close() { b.close() }
 

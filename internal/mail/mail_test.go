@@ -115,11 +115,13 @@ func TestAgentMail(t *testing.T) {
 	defer server.Close()
 
 	a := Account{Kind: AgentMail, Server: server.URL, Password: "other"}
-	if _, err := a.CreateInbox(t.Context()); err == nil || !strings.Contains(err.Error(), "401") {
+	if err := a.Try(t.Context()); err == nil || !strings.Contains(err.Error(), "401") {
 		t.Errorf("wrong key: %v", err)
 	}
 	a.Password = "key"
-	a.Address, _ = a.CreateInbox(t.Context())
+	if err := a.Try(t.Context()); err != nil {
+		t.Fatal(err)
+	}
 	box := open(t, t.Context(), a)
 	m, err := box.Wait(t.Context(), time.Time{}, func(m *Message) bool { return m.Matches("code") })
 	if err != nil || m.Text != "code 123456" {
