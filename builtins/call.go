@@ -31,14 +31,16 @@ func Serve(ctx context.Context, sessions *session.Manager, request *wire.Request
 	c := &Call{Sessions: sessions, Settings: request.Settings, Cursor: request.Cursor}
 	outer := ctx
 	ctx = notice.WithSink(ctx, func(n notice.Note) {
-		n.Text = c.maskText(n.Text)
-		notice.Send(outer, n)
+		// A secret's value must not reach the script's process even to be hidden there.
+		if n.Text = c.maskText(n.Text); n.Sensitive == c.maskText(n.Sensitive) {
+			notice.Send(outer, n)
+		}
 	})
 	result, err := c.serve(ctx, request, args)
 	c.passOnNews(ctx)
 	if err != nil {
 		failure := fault.From(err, fault.Browser)
-		failure.Message, failure.Hint = c.maskText(failure.Message), c.maskText(failure.Hint)
+		failure.Message, failure.Hint, failure.UserPrompt = c.maskText(failure.Message), c.maskText(failure.Hint), c.maskText(failure.UserPrompt)
 		return &wire.Reply{Cursor: c.Cursor, Error: failure}, nil
 	}
 	if c.Session != nil {
@@ -57,6 +59,7 @@ func (c *Call) serve(ctx context.Context, request *wire.Request, rawArgs []byte)
 		if c.Session, err = c.Sessions.Open(request.Settings, request.Rules); err != nil {
 			return nil, err
 		}
+		ctx = c.Session.Unlock(ctx, request.Settings)
 	}
 	if !h.Hidden && c.Session.Rules().Decide(h.Name, h.Class) == guard.Deny {
 		return nil, fault.New(fault.Policy, "the session's policy denies %s", h.Name).WithHint("guards stay until `bexec session close`")
@@ -92,7 +95,7 @@ func (c *Call) maskText(text string) string {
 	if c.Session == nil || text == "" {
 		return text
 	}
-	return string(c.Session.Mask([]byte(text)))
+	return c.Session.MaskText(text)
 }
 
 // Pages returns the session's browser context, starting a browser if need be.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"bexec/internal/config"
 	"bexec/internal/fault"
 	"bexec/internal/safefile"
 	"bexec/internal/wire"
@@ -65,7 +66,8 @@ func (c *Client) spawn(ctx context.Context) error {
 	defer log.Close()
 	cmd := exec.Command(program, wire.DaemonArg)
 	cmd.Dir, cmd.Stderr, cmd.SysProcAttr = string(c.home), log, detached()
-	cmd.Env = append(os.Environ(), "BEXEC_HOME="+string(c.home))
+	// Each request brings the vault's key: the daemon and its browsers do not inherit it.
+	cmd.Env = append(os.Environ(), "BEXEC_HOME="+string(c.home), config.KeyVariable+"=")
 	ready, err := cmd.StdoutPipe()
 	if err != nil {
 		return err

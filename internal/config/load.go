@@ -45,6 +45,9 @@ func Load(flags map[string][]string) (*Settings, error) {
 		}
 	}
 	if err == nil {
+		err = s.loadVault()
+	}
+	if err == nil {
 		err = CheckSessionName(s.Session)
 	}
 	return s, err

@@ -28,6 +28,8 @@ type Settings struct {
 	// Display is the caller's screen, as NAME=value pairs: the daemon may have been started without one.
 	Display []string `json:"display,omitzero"`
 
+	Vault Vault `json:"vault,omitzero"`
+
 	JSON   bool   `json:"-"`
 	Lock   bool   `json:"-"`
 	Guards Guards `json:"-"`

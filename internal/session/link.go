@@ -52,6 +52,7 @@ func (s *Session) newContext(ctx context.Context, settings *config.Settings, l *
 		IgnoreHTTPSErrors: l.launch.IgnoreHTTPSErrors,
 		DownloadDir:       downloads,
 		ActionTimeout:     settings.ActionTimeout.Duration(),
+		Hooks:             page.Hooks{Expand: s.expand},
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"bexec/internal/config"
 	"bexec/internal/fault"
 	"bexec/internal/guard"
+	"bexec/internal/vault"
 )
 
 // maxSessions bounds the sessions that one daemon keeps open.
@@ -26,6 +27,7 @@ type Manager struct {
 	Stop func()
 
 	browsers pool
+	vault    vault.Keeper
 
 	mu       sync.Mutex
 	sessions map[string]*Session

@@ -180,6 +180,3 @@ func (s *Session) close(ctx context.Context) error {
 	defer s.Dir.Close()
 	return s.Disconnect(ctx)
 }
-
-// Mask hides the vault's secrets in text that leaves the daemon. JSON stays valid.
-func (s *Session) Mask(text []byte) []byte { return text }

@@ -94,12 +94,6 @@ func (k *Keeper) learn(secrets ...Secret) {
 	}
 }
 
-// Caller is what a request brings to the vault.
-type Caller struct {
-	Access
-	Providers
-}
-
 // Expand replaces each tag in text with its secret, for typing into a frame of the given origin.
 func (k *Keeper) Expand(ctx context.Context, caller Caller, text, frameOrigin string) (string, error) {
 	if !strings.Contains(text, tagOpen) {
