@@ -1,0 +1,37 @@
+/**
+ * Finds the elements that listen for clicks although nothing in their markup
+ * says so, and sends each an event of the given type, which the isolated world
+ * hears. It runs in the page's world, the only one that sees the page's
+ * listeners, with the console's getEventListeners in scope. An element that
+ * holds controls or other listeners is taken to listen on their behalf.
+ * @param {string} type
+ * @param {(target: EventTarget) => Record<string, unknown>} listenersOf
+ */
+function announceListeners(type, listenersOf) {
+  const controls = new Set(["a", "button", "input", "select", "textarea", "summary", "iframe"]);
+  /**
+   * @param {Element | ShadowRoot} parent
+   * @returns {boolean} whether anything in it can be operated
+   */
+  const search = (parent) => {
+    let found = false;
+    for (let el = parent.firstElementChild; el; el = el.nextElementSibling) {
+      const tag = el.localName;
+      if (tag === "head" || tag === "script" || tag === "style") continue;
+      const control = controls.has(tag) && (tag !== "a" || el.hasAttribute("href"));
+      const inShadow = !control && el.shadowRoot !== null && search(el.shadowRoot);
+      if (control || search(el) || inShadow) {
+        found = true;
+        continue;
+      }
+      const listeners = listenersOf(el);
+      // Frameworks listen for everything on their root.
+      if ((listeners.click || listeners.mousedown || listeners.pointerdown || listeners.dblclick) && Object.keys(listeners).length < 20) {
+        found = true;
+        el.dispatchEvent(new Event(type, { composed: true }));
+      }
+    }
+    return found;
+  };
+  search(document.documentElement);
+}
