@@ -46,5 +46,13 @@ function mention(el, naming) {
   return { id: numberOf(el, role, name), role, name, tag: describe(el), hidden: !isVisible(el) };
 }
 
+/**
+ * Describes the first few visible elements of a list.
+ * @param {Element[]} all
+ */
+function mentionVisible(all) {
+  return all.filter(isVisible).slice(0, 3).map((el) => mention(el));
+}
+
 /** Elements that the page's world has reported to have click listeners. @type {WeakSet<Element>} */
 var listening = new WeakSet();

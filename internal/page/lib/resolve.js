@@ -4,6 +4,7 @@
  * What came of it: the function's value, or why it did not run. Go words the error.
  * @typedef {object} Outcome
  * @property {unknown} [value]
+ * @property {number} [id] the number of the element that it ran on
  * @property {"none" | "several" | "stale" | "notYet" | "invalid"} [miss]
  * @property {string} [reason]
  * @property {number} [count]
@@ -49,7 +50,8 @@ async function onElement(steps, ms, fn, args) {
  * @returns {Outcome}
  */
 function outcomeOf(el, value) {
-  return value?.[NOT_YET] ? { miss: "notYet", reason: value[NOT_YET], mentions: [mention(el)] } : { value };
+  if (value?.[NOT_YET]) return { miss: "notYet", reason: value[NOT_YET], mentions: [mention(el)] };
+  return { value, id: numberByElement.get(el) ?? numberOf(el, "", "") };
 }
 
 /**
