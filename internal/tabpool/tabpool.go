@@ -1,0 +1,123 @@
+// Package tabpool is the daemon's side of a batch's tabs: whose they are, what
+// they may load, and when they have grown enough to be replaced.
+package tabpool
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/runtime"
+
+	"bexec/internal/page"
+)
+
+// A tab is replaced after maxUses items, or sooner if its heap is over
+// maxHeapBytes, which is looked at every weighEvery items.
+const (
+	maxUses      = 250
+	weighEvery   = 10
+	maxHeapBytes = 128 << 20
+	answerWait   = 2 * time.Second
+)
+
+// mark is what is kept with each tab.
+type mark struct {
+	mu sync.Mutex
+	// traced is set once owner is settled. The owner of a stranger's tab is "".
+	traced bool
+	owner  string
+	uses   int
+}
+
+func markOf(t *page.Tab) *mark { return page.Local[mark](&t.Locals) }
+
+// Own gives a new tab to owner, and keeps these kinds of resource from loading in it.
+func Own(ctx context.Context, t *page.Tab, owner string, block []string) error {
+	m := markOf(t)
+	m.mu.Lock()
+	m.traced, m.owner = true, owner
+	m.mu.Unlock()
+	if len(block) == 0 {
+		return nil
+	}
+	return blockResources(ctx, t, block)
+}
+
+// ownerOf gives a popup the owner of the tab that opened it.
+func ownerOf(ctx context.Context, t *page.Tab) string {
+	m := markOf(t)
+	m.mu.Lock()
+	traced, owner := m.traced, m.owner
+	m.mu.Unlock()
+	if traced {
+		return owner
+	}
+	info, err := t.Info(ctx)
+	if err != nil {
+		return ""
+	}
+	if opener, err := t.Context.Tab(info.OpenerID); err == nil && opener != t {
+		owner = ownerOf(ctx, opener)
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !m.traced {
+		m.traced, m.owner = true, owner
+	}
+	return m.owner
+}
+
+// Tidy closes the owner's tabs after an item, except the one named keep if that
+// is fit for another. It reports whether it was.
+func Tidy(ctx context.Context, pages *page.Context, owner, keep string) (kept bool) {
+	var spent []*page.Tab
+	for _, t := range pages.Tabs() {
+		switch {
+		case ownerOf(ctx, t) != owner:
+		case t.ID == keep && fit(ctx, t):
+			kept = true
+		default:
+			spent = append(spent, t)
+		}
+	}
+	for _, t := range spent {
+		_ = t.Close(ctx) // a tab that cannot be closed went with its browser
+	}
+	return kept
+}
+
+func fit(ctx context.Context, t *page.Tab) bool {
+	m := markOf(t)
+	m.mu.Lock()
+	m.uses++
+	uses := m.uses
+	m.mu.Unlock()
+	if t.Err() != nil || uses >= maxUses {
+		return false
+	} else if uses%weighEvery != 0 {
+		return true
+	}
+	ctx, cancel := context.WithTimeout(ctx, answerWait)
+	defer cancel()
+	var heap runtime.GetHeapUsageResult
+	err := t.Session.Call(ctx, runtime.CommandGetHeapUsage, nil, &heap)
+	return err == nil && heap.UsedSize+heap.EmbedderHeapUsedSize+heap.BackingStorageSize < maxHeapBytes
+}
+
+// Hold waits for the tab to close. If ctx ends first, as it does when the batch
+// is killed, it closes all the owner's tabs.
+func Hold(ctx context.Context, t *page.Tab, owner string) {
+	select {
+	case <-t.Session.Done():
+	case <-ctx.Done():
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerWait)
+		defer cancel()
+		Tidy(ctx, t.Context, owner, "")
+	}
+}
+
+// Crashed reports whether the tab's page, or its browser, has died.
+func Crashed(t *page.Tab) bool {
+	return t.Err() != nil && t.Dialog() == nil && (!t.Closed() || t.Context.Browser.Conn.Err() != nil)
+}
