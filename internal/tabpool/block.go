@@ -95,7 +95,7 @@ func intercept(conn *cdpconn.Conn, s *cdpconn.Session, types []string) *cdpconn.
 		enable.Patterns = append(enable.Patterns, &fetch.RequestPattern{ResourceType: network.ResourceType(kind)})
 	}
 	s.Send(target.CommandSetAutoAttach, target.SetAutoAttachParams{
-		AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: []target.FilterEntry{{Type: "iframe"}},
+		AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: "iframe"}},
 	})
 	return s.Send(fetch.CommandEnable, enable)
 }

@@ -4,12 +4,14 @@ package tabpool
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/chromedp/cdproto/runtime"
 
 	"bexec/internal/page"
+	"bexec/internal/wire"
 )
 
 // A tab is replaced after maxUses items, or sooner if its heap is over
@@ -28,20 +30,25 @@ type mark struct {
 	traced bool
 	owner  string
 	uses   int
+	// landed is the answer for the tab's document, until News reports it.
+	landed    *wire.Answer
+	host      string
+	throttled map[string]*wire.Answer
 }
 
 func markOf(t *page.Tab) *mark { return page.Local[mark](&t.Locals) }
 
-// Own gives a new tab to owner, and keeps these kinds of resource from loading in it.
-func Own(ctx context.Context, t *page.Tab, owner string, block []string) error {
+// Own adds a new tab to the pool.
+func Own(ctx context.Context, t *page.Tab, pool *wire.Pool) error {
 	m := markOf(t)
 	m.mu.Lock()
-	m.traced, m.owner = true, owner
+	m.traced, m.owner = true, pool.Owner
 	m.mu.Unlock()
-	if len(block) == 0 {
+	t.Observe(m.onEvent)
+	if len(pool.Block) == 0 {
 		return nil
 	}
-	return blockResources(ctx, t, block)
+	return blockResources(ctx, t, pool.Block)
 }
 
 // ownerOf gives a popup the owner of the tab that opened it.
@@ -68,13 +75,13 @@ func ownerOf(ctx context.Context, t *page.Tab) string {
 	return m.owner
 }
 
-// Tidy closes the owner's tabs after an item, except the one named keep if that
-// is fit for another. It reports whether it was.
-func Tidy(ctx context.Context, pages *page.Context, owner, keep string) (kept bool) {
+// Tidy closes the tabs of each owner whose name starts with prefix, except the
+// one named keep if that is fit for another item. It reports whether it was.
+func Tidy(ctx context.Context, pages *page.Context, prefix, keep string) (kept bool) {
 	var spent []*page.Tab
 	for _, t := range pages.Tabs() {
 		switch {
-		case ownerOf(ctx, t) != owner:
+		case !strings.HasPrefix(ownerOf(ctx, t), prefix):
 		case t.ID == keep && fit(ctx, t):
 			kept = true
 		default:
@@ -91,6 +98,7 @@ func fit(ctx context.Context, t *page.Tab) bool {
 	m := markOf(t)
 	m.mu.Lock()
 	m.uses++
+	m.landed, m.throttled = nil, nil
 	uses := m.uses
 	m.mu.Unlock()
 	if t.Err() != nil || uses >= maxUses {
@@ -105,19 +113,13 @@ func fit(ctx context.Context, t *page.Tab) bool {
 	return err == nil && heap.UsedSize+heap.EmbedderHeapUsedSize+heap.BackingStorageSize < maxHeapBytes
 }
 
-// Hold waits for the tab to close. If ctx ends first, as it does when the batch
-// is killed, it closes all the owner's tabs.
-func Hold(ctx context.Context, t *page.Tab, owner string) {
-	select {
-	case <-t.Session.Done():
-	case <-ctx.Done():
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerWait)
-		defer cancel()
-		Tidy(ctx, t.Context, owner, "")
+// Hold waits for ctx to end, as it does when the batch is killed, and then
+// closes the tabs of each owner whose name starts with prefix.
+func Hold(ctx context.Context, pages func() *page.Context, prefix string) {
+	<-ctx.Done()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerWait)
+	defer cancel()
+	if pages := pages(); pages != nil {
+		Tidy(ctx, pages, prefix, "")
 	}
-}
-
-// Crashed reports whether the tab's page, or its browser, has died.
-func Crashed(t *page.Tab) bool {
-	return t.Err() != nil && t.Dialog() == nil && (!t.Closed() || t.Context.Browser.Conn.Err() != nil)
 }
