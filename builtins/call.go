@@ -23,12 +23,13 @@ type Call struct {
 
 	// touched are the tabs whose news the caller should hear.
 	touched []*page.Tab
+	pool    *wire.Pool
 }
 
 // Serve runs one request in the daemon, and returns the reply and the result.
 // Whatever leaves, notes included, has the session's secrets masked.
 func Serve(ctx context.Context, sessions *session.Manager, request *wire.Request, args []byte) (*wire.Reply, []byte) {
-	c := &Call{Sessions: sessions, Settings: request.Settings, Cursor: request.Cursor}
+	c := &Call{Sessions: sessions, Settings: request.Settings, Cursor: request.Cursor, pool: request.Pool}
 	outer := ctx
 	ctx = notice.WithSink(ctx, func(n notice.Note) {
 		// A secret's value must not reach the script's process even to be hidden there.
@@ -41,12 +42,12 @@ func Serve(ctx context.Context, sessions *session.Manager, request *wire.Request
 	if err != nil {
 		failure := fault.From(err, fault.Browser)
 		failure.Message, failure.Hint, failure.UserPrompt = c.maskText(failure.Message), c.maskText(failure.Hint), c.maskText(failure.UserPrompt)
-		return &wire.Reply{Cursor: c.Cursor, Error: failure}, nil
+		return &wire.Reply{Cursor: c.Cursor, Tab: c.poolNews(true), Error: failure}, nil
 	}
 	if c.Session != nil {
 		result = c.Session.Mask(result)
 	}
-	return &wire.Reply{Cursor: c.Cursor}, result
+	return &wire.Reply{Cursor: c.Cursor, Tab: c.poolNews(false)}, result
 }
 
 func (c *Call) serve(ctx context.Context, request *wire.Request, rawArgs []byte) (_ []byte, err error) {
@@ -111,6 +112,9 @@ func (c *Call) Pages(ctx context.Context) (*page.Context, error) {
 
 // Tab returns the calling thread's current tab.
 func (c *Call) Tab(ctx context.Context) (tab *page.Tab, err error) {
+	if c.pool != nil && c.Cursor.Borrowed && c.Cursor.Tab == "" {
+		return c.TabToNavigate(ctx) // a batch's worker never shares the session's tab
+	}
 	pages, err := c.Pages(ctx)
 	if err != nil {
 		return nil, err
@@ -137,7 +141,7 @@ func (c *Call) TabToNavigate(ctx context.Context) (*page.Tab, error) {
 	if err != nil {
 		return nil, err
 	}
-	tab, err := pages.NewTab(ctx, page.TabOptions{})
+	tab, err := c.OpenTab(ctx, pages, page.TabOptions{})
 	if err != nil {
 		return nil, err
 	}

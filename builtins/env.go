@@ -154,7 +154,7 @@ func (e *Env) send(ctx context.Context, inv *Invocation) (jsontext.Value, error)
 		defer cancel()
 	}
 	t := threadOf(ctx)
-	request := &wire.Request{Helper: inv.Helper.Name, Settings: e.Settings, Rules: e.Rules, Cursor: t.cursorIn(e), Timeout: wait.Milliseconds()}
+	request := &wire.Request{Helper: inv.Helper.Name, Settings: e.Settings, Rules: e.Rules, Cursor: t.cursorIn(e), Pool: poolOf(ctx, e), Timeout: wait.Milliseconds()}
 	e.usedDaemon.Store(true)
 	reply, result, err := e.Daemon.Do(ctx, request, args)
 	if err != nil {
@@ -163,6 +163,7 @@ func (e *Env) send(ctx context.Context, inv *Invocation) (jsontext.Value, error)
 	if reply.Cursor != request.Cursor {
 		t.move(e, reply.Cursor)
 	}
+	tellTabNews(ctx, reply.Tab)
 	if reply.Error != nil {
 		return nil, reply.Error
 	}

@@ -31,6 +31,8 @@ func topics() []topic {
 		// Site knowledge.
 
 		// Batches.
+		{"Many at once", batchHelpers},
+		{"", poolHelpers},
 
 		// The script itself.
 		{"Many at once", parallelHelpers},

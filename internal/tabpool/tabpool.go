@@ -4,6 +4,7 @@ package tabpool
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -73,6 +74,16 @@ func ownerOf(ctx context.Context, t *page.Tab) string {
 		m.traced, m.owner = true, owner
 	}
 	return m.owner
+}
+
+// Has reports whether owner has a tab among pages, which may be nil.
+func Has(pages *page.Context, owner string) bool {
+	return pages != nil && slices.ContainsFunc(pages.Tabs(), func(t *page.Tab) bool {
+		m := markOf(t)
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		return m.owner == owner
+	})
 }
 
 // Tidy closes the tabs of each owner whose name starts with prefix, except the

@@ -38,6 +38,7 @@ type Request struct {
 	Settings *config.Settings `json:"settings"`
 	Rules    guard.Rules      `json:"rules,omitzero"`
 	Cursor   Cursor           `json:"cursor,omitzero"`
+	Pool     *Pool            `json:"pool,omitzero"`
 	// Timeout is how long the caller will wait, in milliseconds.
 	Timeout int64 `json:"timeout"`
 }
@@ -62,6 +63,7 @@ type Reply struct {
 	Note   *notice.Note `json:"note,omitzero"`
 	Error  *fault.Error `json:"error,omitzero"`
 	Cursor Cursor       `json:"cursor,omitzero"`
+	Tab    TabNews      `json:"tab,omitzero"`
 	// Retired means that the daemon is another build and has left without
 	// running the request.
 	Retired bool `json:"retired,omitzero"`

@@ -1,0 +1,165 @@
+package builtins
+
+import (
+	"context"
+	"math"
+	"sync"
+	"time"
+
+	"bexec/internal/page"
+	"bexec/internal/tabpool"
+	"bexec/internal/wire"
+)
+
+// tidyWait bounds the closing of a worker's tabs.
+const tidyWait = 10 * time.Second
+
+func poolHelpers() []*Helper {
+	return []*Helper{
+		inDaemon(Doc{Name: "open_pooled_tab", Hidden: true}, func(ctx context.Context, c *Call, _ struct{}) (None, error) {
+			_, err := c.TabToNavigate(ctx)
+			return None{}, err
+		}),
+		inDaemon(Doc{Name: "tidy_pooled_tabs", Hidden: true}, func(ctx context.Context, c *Call, a poolArgs) (bool, error) {
+			pages := c.Session.Pages()
+			return pages != nil && tabpool.Tidy(ctx, pages, a.Owner, a.Keep), nil
+		}),
+		inDaemon(Doc{Name: "hold_pooled_tabs", Hidden: true}, func(ctx context.Context, c *Call, a poolArgs) (None, error) {
+			tabpool.Hold(ctx, c.Session.Pages, a.Owner)
+			return None{}, nil
+		}),
+	}
+}
+
+type poolArgs struct {
+	Owner string `json:"owner"`
+	Keep  string `json:"keep" default:""`
+}
+
+// OpenTab opens a tab for the caller. In a batch, it belongs to the calling worker.
+func (c *Call) OpenTab(ctx context.Context, pages *page.Context, o page.TabOptions) (*page.Tab, error) {
+	tab, err := pages.NewTab(ctx, o)
+	if err == nil && c.pool != nil {
+		err = tabpool.Own(ctx, tab, c.pool)
+	}
+	return tab, err
+}
+
+// poolNews is about the tab that the call touched last.
+func (c *Call) poolNews(failed bool) wire.TabNews {
+	switch {
+	case c.pool == nil || c.Session == nil:
+		return wire.TabNews{}
+	case len(c.touched) > 0:
+		return tabpool.News(c.touched[len(c.touched)-1])
+	}
+	// Another worker may have started a new browser already, which has none of this one's tabs.
+	return wire.TabNews{Crashed: failed && c.Cursor.Tab != "" && !tabpool.Has(c.Session.Pages(), c.pool.Owner)}
+}
+
+// PooledTabs are the tabs of one worker of a batch: one that it keeps from item
+// to item, and any others that the current item opens.
+type PooledTabs struct {
+	pool wire.Pool
+	home *Env
+	ctx  context.Context
+
+	mu sync.Mutex
+	// used are the sessions that the current item has made requests in.
+	used map[*Env]bool
+}
+
+type (
+	pooledKey struct{}
+	newsKey   struct{}
+)
+
+// ForkPooled is Fork for a batch's worker, which never shares its parent's tab.
+func ForkPooled(parent context.Context, pool wire.Pool) (context.Context, *PooledTabs) {
+	p := &PooledTabs{pool: pool, home: EnvOf(parent), used: map[*Env]bool{}}
+	t := &thread{env: p.home, cursor: wire.Cursor{Worker: true, Borrowed: true}}
+	p.ctx = context.WithValue(context.WithValue(parent, threadKey{}, t), pooledKey{}, p)
+	return p.ctx, p
+}
+
+// WithTabNews returns a context whose requests to the daemon report on their pooled tab.
+func WithTabNews(ctx context.Context, hear func(wire.TabNews)) context.Context {
+	return context.WithValue(ctx, newsKey{}, hear)
+}
+
+// poolOf returns what marks the context's requests, or nil outside a batch's worker.
+func poolOf(ctx context.Context, e *Env) *wire.Pool {
+	p, ok := ctx.Value(pooledKey{}).(*PooledTabs)
+	if !ok {
+		return nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.used[e] = true
+	return &p.pool
+}
+
+func tellTabNews(ctx context.Context, news wire.TabNews) {
+	if hear, ok := ctx.Value(newsKey{}).(func(wire.TabNews)); ok {
+		hear(news)
+	}
+}
+
+// OpenOwnTab gives a worker thread its own tab now, rather than when it navigates.
+func OpenOwnTab(ctx context.Context) error {
+	if e, cursor := threadOf(ctx).position(); cursor.Borrowed {
+		return e.Call(ctx, "open_pooled_tab", nil, nil)
+	}
+	return nil
+}
+
+// Used reports whether the current item has reached the daemon.
+func (p *PooledTabs) Used() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.used) > 0
+}
+
+// Tidy closes the tabs that the item opened. The worker's own stays if reuse
+// allows, unless it has grown too much.
+func (p *PooledTabs) Tidy(reuse bool) {
+	p.mu.Lock()
+	used := p.used
+	if len(used) > 0 {
+		p.used = map[*Env]bool{}
+	}
+	p.mu.Unlock()
+	if len(used) == 0 {
+		return
+	}
+	t := threadOf(p.ctx)
+	at, cursor := t.position()
+	next := wire.Cursor{Worker: true, Borrowed: true}
+	for e := range used {
+		if reuse && e == p.home && at == p.home {
+			if e.TidyTabs(p.pool.Owner, cursor.Scratch) {
+				next = wire.Cursor{Tab: cursor.Scratch, Scratch: cursor.Scratch, Worker: true}
+			}
+		} else {
+			e.TidyTabs(p.pool.Owner, "")
+		}
+	}
+	t.enter(p.home, next)
+}
+
+// TidyTabs closes the pooled tabs whose owner's name starts with prefix, and
+// reports whether the one named keep was spared.
+func (e *Env) TidyTabs(prefix, keep string) (kept bool) {
+	ctx, cancel := context.WithTimeout(context.Background(), tidyWait)
+	defer cancel()
+	// A daemon that cannot be reached has no tabs.
+	return e.Daemon.Running() && e.Call(ctx, "tidy_pooled_tabs", poolArgs{prefix, keep}, &kept) == nil && kept
+}
+
+// HoldTabs blocks until ctx ends or the daemon goes. If this process dies
+// meanwhile, the daemon does as TidyTabs would.
+func (e *Env) HoldTabs(ctx context.Context, prefix string) {
+	ctx, cancel := context.WithTimeout(ctx, math.MaxInt64/4)
+	defer cancel()
+	_ = e.Call(ctx, "hold_pooled_tabs", poolArgs{Owner: prefix}, nil) // it has no result but its end
+}
