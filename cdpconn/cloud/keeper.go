@@ -13,6 +13,9 @@ import (
 	"bexec/internal/fault"
 )
 
+// KeeperArg is the one argument that makes the program run Keep.
+const KeeperArg = "--keep-cloud-browser"
+
 // The keeper reads one job from its input, and writes one report when the browser
 // has been created and another when it has been stopped.
 type (
@@ -30,6 +33,7 @@ type (
 // its input ends. The input ends however its parent does, also by SIGKILL, and so no
 // moment exists at which a browser is billed and nothing would stop it.
 func Keep(in io.Reader, out io.Writer) error {
+	detach()
 	signal.Ignore(syscall.SIGPIPE, syscall.SIGHUP)
 	ended, end := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer end()

@@ -2,6 +2,7 @@ package cloud
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"io"
 	"os/exec"
@@ -15,10 +16,20 @@ type Lease struct {
 	Browser
 	// Stop ends the browser. Every call returns the result of the first.
 	Stop func() error
+
+	order Order
 }
 
-// Rent starts a browser. keeper is a command that runs Keep, out of reach of the
-// signals that end this process. If ctx ends first, the keeper stops what it gets.
+// Fills reports whether the browser has all that o asks for.
+func (l *Lease) Fills(o Order) bool {
+	p, _ := findProvider(cmp.Or(o.Provider, l.Provider))
+	have := l.order
+	return p.name == l.Provider && cmp.Or(o.ProfileID, have.ProfileID) == have.ProfileID &&
+		cmp.Or(o.ProxyCountry, have.ProxyCountry) == have.ProxyCountry && cmp.Or(o.Minutes, have.Minutes) == have.Minutes
+}
+
+// Rent starts a browser. keeper is a command that runs Keep.
+// If ctx ends first, the keeper stops what it gets.
 func Rent(ctx context.Context, keeper *exec.Cmd, order Order, ledger Ledger) (*Lease, error) {
 	input, output, err := startKeeper(keeper)
 	if err != nil {
@@ -46,7 +57,7 @@ func Rent(ctx context.Context, keeper *exec.Cmd, order Order, ledger Ledger) (*L
 			finish()
 			return nil, r.Error
 		}
-		return &Lease{r.Browser, sync.OnceValue(func() error {
+		return &Lease{Browser: r.Browser, order: order, Stop: sync.OnceValue(func() error {
 			defer finish()
 			input.Close()
 			var stopped report

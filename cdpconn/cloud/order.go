@@ -2,11 +2,11 @@ package cloud
 
 import (
 	"cmp"
-	"net/netip"
 	"net/url"
 	"strings"
 	"time"
 
+	"bexec/cdpconn"
 	"bexec/internal/fault"
 )
 
@@ -27,6 +27,16 @@ type Order struct {
 	ProxyCountry string `json:"proxyCountry,omitzero"`
 	// NoKeepAlive lets the provider end the browser when the socket drops.
 	NoKeepAlive bool `json:"noKeepAlive,omitzero"`
+}
+
+// Variables lists the environment variables that Complete reads.
+func Variables() []string {
+	names := []string{"BEXEC_PROVIDER", "BEXEC_CLOUD_API", "BROWSERBASE_PROJECT_ID",
+		"BROWSER_CONTROL_CLOUD_PROVIDER", "BROWSER_CONTROL_CLOUD_API", "BROWSER_CONTROL_CLOUD_API_KEY"}
+	for _, p := range providers() {
+		names = append(names, p.keyVariable)
+	}
+	return names
 }
 
 // Complete fills o in from the environment, then from the config's order, and checks it.
@@ -97,10 +107,5 @@ func (o Order) check(p provider) error {
 
 func keepsKeyPrivate(api string) bool {
 	u, err := url.Parse(api)
-	return err == nil && (u.Scheme == "https" || u.Scheme == "http" && isLoopback(u.Hostname()))
-}
-
-func isLoopback(host string) bool {
-	addr, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && addr.IsLoopback()
+	return err == nil && (u.Scheme == "https" || u.Scheme == "http" && cdpconn.IsLoopback(u.Hostname()))
 }

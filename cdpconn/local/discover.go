@@ -3,6 +3,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -44,12 +45,12 @@ const probeTimeout = 3 * time.Second
 
 // Places says where to look.
 type Places struct {
-	OS           string `json:"os"`
-	Home         string `json:"home"`
-	ConfigHome   string `json:"configHome,omitzero"`
-	LocalAppData string `json:"localAppData,omitzero"`
+	OS           string
+	Home         string
+	ConfigHome   string
+	LocalAppData string
 	// Ports are tried too, as a browser with a fixed debugging port writes no port file.
-	Ports []int `json:"ports,omitzero"`
+	Ports []int
 }
 
 // Browser is one of the user's browsers.
@@ -63,15 +64,15 @@ type Browser struct {
 	Profiles []Profile `json:"profiles,omitzero"`
 }
 
-// Here returns this user's places.
-func Here() (Places, error) {
-	home, _ := os.UserHomeDir()
-	p := Places{runtime.GOOS, home, os.Getenv("XDG_CONFIG_HOME"), os.Getenv("LOCALAPPDATA"), []int{9222, 9223}}
-	list, given := os.LookupEnv(PortsVariable)
-	if !given {
-		return p, nil
-	}
-	p.Ports = nil
+// Variables lists the environment variables that PlacesOf reads.
+func Variables() []string {
+	return []string{"HOME", "USERPROFILE", "XDG_CONFIG_HOME", "LOCALAPPDATA", PortsVariable}
+}
+
+// PlacesOf returns the places of the user who has this environment.
+func PlacesOf(getenv func(string) string) (Places, error) {
+	p := Places{runtime.GOOS, cmp.Or(getenv("HOME"), getenv("USERPROFILE")), getenv("XDG_CONFIG_HOME"), getenv("LOCALAPPDATA"), nil}
+	list := cmp.Or(getenv(PortsVariable), "9222 9223")
 	for _, word := range strings.Fields(strings.ReplaceAll(list, ",", " ")) {
 		if port, err := strconv.ParseUint(word, 10, 16); err == nil {
 			p.Ports = append(p.Ports, int(port))

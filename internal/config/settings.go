@@ -27,6 +27,8 @@ type Settings struct {
 	Preference string `json:"preference,omitzero"`
 	// Display is the caller's screen, as NAME=value pairs: the daemon may have been started without one.
 	Display []string `json:"display,omitzero"`
+	// Environ holds the caller's variables that finding or renting a browser needs, if it may come to that.
+	Environ map[string]string `json:"environ,omitzero"`
 
 	Vault Vault `json:"vault,omitzero"`
 
@@ -44,6 +46,10 @@ type Launch struct {
 	Profile           string   `json:"profile,omitzero"`
 	Proxy             string   `json:"proxy,omitzero"`
 	IgnoreHTTPSErrors bool     `json:"ignoreHttpsErrors,omitzero"`
+	// Source is where `connect` or `remote start` took the session, and Candidate
+	// which of the user's own browsers. No flag sets them.
+	Source    string `json:"source,omitzero"`
+	Candidate string `json:"candidate,omitzero"`
 }
 
 // Restore says whether a session keeps its logins and tabs across restarts.
@@ -64,6 +70,9 @@ type Guards struct {
 	MaxOutput         int
 	ContentBoundaries bool
 }
+
+// Getenv reads Environ.
+func (s *Settings) Getenv(name string) string { return s.Environ[name] }
 
 // Seconds is a span of time as users write it.
 type Seconds float64

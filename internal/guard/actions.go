@@ -9,7 +9,7 @@ import (
 // also a class or a helper here, the helpers that do the same. Some have none.
 const agentBrowserActions = `
 launch close tap swipe clipboard dispatch setcontent addstyle expose:
-open: goto_url goto
+open: goto_url
 back: go_back
 forward: go_forward
 pushstate: push_state

@@ -65,24 +65,28 @@ type Policy struct {
 }
 
 // Decide returns the strictest answer that any of the policies gives for a helper.
-func (r Rules) Decide(helper string, class Class) Decision {
-	decision, _ := r.decide(helper, class)
+func (r Rules) Decide(helper string, class Class, aliases ...string) Decision {
+	decision, _ := r.Ruling(helper, class, aliases...)
 	return decision
 }
 
-// decide also returns the file of the policy that decided.
-func (r Rules) decide(helper string, class Class) (strictest Decision, file string) {
+// DecideOnPaths is the answer for giving a helper a path. Only a policy that names
+// "files" objects, so that allowing "upload" or "download" is enough by itself.
+func (r Rules) DecideOnPaths() Decision { return r.Decide(string(Files), "") }
+
+// Ruling is Decide, with the file of the policy that decided.
+func (r Rules) Ruling(helper string, class Class, aliases ...string) (strictest Decision, file string) {
 	for _, policy := range r.Policies {
-		if decision := policy.decide(helper, class); decision > strictest {
+		if decision := policy.decide(helper, class, aliases); decision > strictest {
 			strictest, file = decision, policy.File
 		}
 	}
 	return strictest, file
 }
 
-func (p Policy) decide(helper string, class Class) Decision {
+func (p Policy) decide(helper string, class Class, aliases []string) Decision {
 	names := func(name string) bool {
-		return name == helper || name == string(class) || slices.Contains(helpersOfAction(name), helper)
+		return name == helper || name == string(class) || slices.Contains(aliases, name) || slices.Contains(helpersOfAction(name), helper)
 	}
 	switch {
 	case slices.ContainsFunc(p.Deny, names):

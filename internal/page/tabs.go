@@ -247,7 +247,7 @@ func (c *Context) List(ctx context.Context, all bool) ([]TabInfo, error) {
 	}
 	for _, info := range found.Infos {
 		_, foreign := byID[info.ID]
-		inProfile := c.Default && !slices.Contains(others.BrowserContextIDs, cdp.BrowserContextID(info.ContextID))
+		inProfile := c.Default && (c.ID == "" || c.ID == info.ContextID) && !slices.Contains(others.BrowserContextIDs, cdp.BrowserContextID(info.ContextID))
 		if foreign && info.Type == "page" && info.Subtype == "" && (all || inProfile) {
 			list = append(list, TabInfo{ID: info.ID, URL: info.URL, Title: info.Title, ContextID: info.ContextID, OpenerID: info.OpenerID})
 		}

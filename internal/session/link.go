@@ -1,11 +1,14 @@
 package session
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"log"
 	"reflect"
 
 	"bexec/artifacts"
+	"bexec/cdpconn/cloud"
 	"bexec/internal/config"
 	"bexec/internal/notice"
 	"bexec/internal/page"
@@ -21,20 +24,40 @@ func (s *Session) newLink(ctx context.Context, settings *config.Settings, told b
 	if kept.Live && !told {
 		notice.Add(ctx, "The daemon that held session %q was lost: its tabs and any unsaved logins are gone. Starting afresh.", s.Name)
 	}
-	l := &link{launch: launchFor(settings.Launch, kept.Launch)}
-	if l.browser, err = s.obtainBrowser(ctx, settings, l.launch); err != nil {
-		return nil, err
+	return s.openLink(ctx, settings, &link{launch: launchFor(settings.Launch, kept.Launch)}, nil)
+}
+
+// openLink completes l, or gives back all that it holds.
+func (s *Session) openLink(ctx context.Context, settings *config.Settings, l *link, order *cloud.Order) (*link, error) {
+	l.mode = cmp.Or(l.mode, modeOf(settings.Preference, l.launch))
+	err := s.obtainBrowser(ctx, settings, l, order)
+	if err == nil {
+		l.pages, err = s.newContext(ctx, settings, l)
 	}
-	if l.pages, err = s.newContext(ctx, settings, l); err != nil {
-		s.manager.browsers.release(l.browser)
-		return nil, err
+	if err == nil {
+		if err = l.pinProfile(ctx); err != nil {
+			_ = l.pages.Close(ctx)
+		}
 	}
-	s.markLive(ctx, &l.launch)
+	if err != nil {
+		return nil, errors.Join(err, s.release(l))
+	}
 	return l, nil
+}
+
+// setLink needs the session's turn.
+func (s *Session) setLink(ctx context.Context, l *link) {
+	s.markLive(ctx, &l.launch)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.link = l
 }
 
 // launchFor takes up the options that the session had, unless others are asked for.
 func launchFor(asked, kept config.Launch) config.Launch {
+	if asked.CDP == "" {
+		asked.Source, asked.Candidate = kept.Source, kept.Candidate
+	}
 	if asked.Conflicts(kept) == nil || reflect.DeepEqual(asked, config.Launch{}) {
 		return asked.Over(kept)
 	}
@@ -46,13 +69,17 @@ func (s *Session) newContext(ctx context.Context, settings *config.Settings, l *
 	if err != nil {
 		return nil, err
 	}
+	hooks := s.guardHooks(l)
+	hooks.Expand = s.expand
+	proxy, bypass := l.proxy()
 	return l.browser.pages.NewContext(ctx, page.ContextOptions{
-		Default:           l.launch.Profile != "",
-		ProxyServer:       l.launch.Proxy,
+		Default:           l.launch.Profile != "" || l.mode != Managed && proxy == "",
+		ProxyServer:       proxy,
+		ProxyBypass:       bypass,
 		IgnoreHTTPSErrors: l.launch.IgnoreHTTPSErrors,
 		DownloadDir:       downloads,
 		ActionTimeout:     settings.ActionTimeout.Duration(),
-		Hooks:             page.Hooks{Expand: s.expand},
+		Hooks:             hooks,
 	})
 }
 

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"bexec/cdpconn"
@@ -14,6 +15,9 @@ const (
 	openWait = 3 * time.Minute
 	// linger is how long an unused browser waits for the next session.
 	linger = 30 * time.Second
+	// lingerUnclaimed is the same for one that every caller gave up on, as when a
+	// person allowed the connection late: the next try should not ask again.
+	lingerUnclaimed = 10 * time.Minute
 )
 
 // browser is one connection, shared by the sessions that ask for the same thing.
@@ -21,17 +25,16 @@ type browser struct {
 	// The function that opens it sets these.
 	conn  *cdpconn.Conn
 	pages *page.Browser
-	// mode is "managed", "local", "remote-cdp" or "remote-cloud".
-	mode string
 	// lingers says that it costs nothing but memory to keep for a moment unused.
 	lingers bool
 
-	key    string
-	ready  chan struct{}
-	err    error
-	cancel context.CancelFunc
-	users  int
-	unused *time.Timer
+	key     string
+	ready   chan struct{}
+	err     error
+	cancel  context.CancelFunc
+	users   int
+	claimed atomic.Bool
+	unused  *time.Timer
 }
 
 // pool holds the browsers by what was asked for.
@@ -56,6 +59,7 @@ func (p *pool) acquire(ctx context.Context, key string, open func(context.Contex
 	select {
 	case <-b.ready:
 		if b.err == nil {
+			b.claimed.Store(true)
 			return b, nil
 		}
 		p.release(b)
@@ -98,12 +102,22 @@ func (p *pool) release(b *browser) {
 		if b.unused != nil {
 			b.unused.Stop()
 		}
-		b.unused = time.AfterFunc(linger, func() { p.closeIfUnused(b) })
+		wait := linger
+		if !b.claimed.Load() && b.conn.PID() == 0 {
+			wait = lingerUnclaimed
+		}
+		b.unused = time.AfterFunc(wait, func() { p.closeIfUnused(b) })
 		p.mu.Unlock()
 		return
 	}
 	p.mu.Unlock()
 	p.closeIfUnused(b)
+}
+
+func (p *pool) soleUser(b *browser) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return b.users == 1
 }
 
 func (p *pool) closeIfUnused(b *browser) {

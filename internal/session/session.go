@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"sync"
 	"time"
@@ -37,6 +38,7 @@ type link struct {
 	launch  config.Launch
 	browser *browser
 	pages   *page.Context
+	route
 }
 
 // lost says why the browser is gone, or is nil while it is there.
@@ -105,10 +107,22 @@ func (s *Session) Connect(ctx context.Context, settings *config.Settings) (*page
 		return nil, fault.New(fault.Usage, "session %q is already open with another %s", s.Name, strings.Join(flags, ", ")).
 			WithHint("use another --session, or close this one with `bexec session close`")
 	}
+	if err := s.enforce(l, s.Rules()); err != nil {
+		return nil, err
+	}
 	return l.pages, nil
 }
 
 func (s *Session) relink(ctx context.Context, settings *config.Settings) (*link, error) {
+	kept, err := updateSticky(ctx, s.Home(), s.Name, func(*sticky) {})
+	if err != nil {
+		return nil, err
+	}
+	release, err := s.awaitConsent(ctx, settings, launchFor(settings.Launch, kept.Launch))
+	defer release()
+	if err != nil {
+		return nil, err
+	}
 	done, err := s.wait(ctx)
 	if err != nil {
 		return nil, err
@@ -121,6 +135,11 @@ func (s *Session) relink(ctx context.Context, settings *config.Settings) (*link,
 	if s.isClosed() {
 		return nil, s.closedError()
 	}
+	if old != nil && old.canResume() {
+		if l, err := s.resume(ctx, settings, old); l != nil || err != nil {
+			return l, err
+		}
+	}
 	if old != nil {
 		notice.Add(ctx, "The browser of session %q was lost (%v): its tabs and any unsaved logins are gone. Starting afresh.", s.Name, old.lost())
 		_ = s.unlink(ctx)
@@ -129,9 +148,7 @@ func (s *Session) relink(ctx context.Context, settings *config.Settings) (*link,
 	if err != nil {
 		return nil, err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.link = l
+	s.setLink(ctx, l)
 	return l, nil
 }
 
@@ -168,7 +185,7 @@ func (s *Session) unlink(ctx context.Context) (err error) {
 	if l.lost() == nil {
 		err = l.pages.Close(ctx)
 	}
-	s.manager.browsers.release(l.browser)
+	err = errors.Join(err, s.release(l))
 	s.markLive(ctx, nil)
 	return err
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -24,6 +25,7 @@ type Status struct {
 	Profile    string      `json:"profile,omitzero"`
 	Endpoint   string      `json:"endpoint,omitzero"`
 	Proxy      string      `json:"proxy,omitzero"`
+	RemoteID   string      `json:"browser_id,omitzero"`
 	LiveURL    string      `json:"live_url,omitzero"`
 	Tabs       int         `json:"tabs"`
 	Page       *PageStatus `json:"page,omitzero"`
@@ -55,12 +57,16 @@ func (s *Session) Status(ctx context.Context) Status {
 	if l == nil {
 		return status
 	}
-	status.Mode, status.Owner, status.BrowserPID = l.browser.mode, "external", l.browser.conn.PID()
-	if status.Mode == "managed" || status.Mode == "remote-cloud" {
+	status.Mode, status.Owner, status.BrowserPID = l.mode, "external", l.browser.conn.PID()
+	if l.mode == Managed || l.mode == Cloud {
 		status.Owner = "bexec"
 	}
 	status.Headed, status.Profile = l.launch.Headed, l.launch.Profile
-	status.Endpoint, status.Proxy = config.Redact(l.launch.CDP), config.Redact(l.launch.Proxy)
+	status.Endpoint, status.Proxy = config.Redact(l.endpoint), config.Redact(l.launch.Proxy)
+	status.Browser, status.Profile = l.own.Name, cmp.Or(l.profile.Label, status.Profile)
+	if l.lease != nil {
+		status.Browser, status.RemoteID, status.LiveURL, status.Endpoint = l.lease.Provider, l.lease.ID, l.lease.LiveURL, ""
+	}
 	if err := l.lost(); err != nil {
 		status.Connection, status.Reason = "disconnected", err.Error()
 		return status

@@ -68,7 +68,19 @@ func Join(ctx context.Context, s *config.Settings, asked guard.Rules) (guard.Rul
 	})
 	s.Guards.MaxOutput, s.Guards.ContentBoundaries = kept.MaxOutput, kept.ContentBoundaries
 	s.Launch = s.Launch.Over(config.Launch{Proxy: kept.Launch.Proxy, IgnoreHTTPSErrors: kept.Launch.IgnoreHTTPSErrors})
+	if s.Preference == "local" || s.Preference == "cloud" || kept.Launch.Source == Local {
+		CarryEnviron(s)
+	}
 	return kept.Rules, err
+}
+
+// NarrowsLive reports whether the rules add a domain list to a session that has a browser.
+func NarrowsLive(s *config.Settings, asked guard.Rules) bool {
+	if asked.Policies = nil; !asked.LimitsDomains() {
+		return false
+	}
+	kept, _ := readSticky(filepath.Join(s.Home.SessionDir(s.Session), stickyFile))
+	return kept.Live && !kept.Rules.Tighten(asked).Equal(kept.Rules)
 }
 
 // Forget drops what a session keeps, and reports whether it kept anything.
