@@ -8,6 +8,7 @@ package page
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/runtime"
@@ -31,8 +32,9 @@ type Browser struct {
 
 	mu       sync.Mutex
 	contexts []*Context
-	claiming int        // commands in flight whose reply will name one of parked
-	parked   []attached // new tabs whose owner is not known yet
+	claiming int          // commands in flight whose reply will name one of parked
+	parked   []attached   // new tabs whose owner is not known yet
+	hiding   atomic.Int32 // scratch tabs being opened, which no Context must be given
 }
 
 // attached is the payload of Target.attachedToTarget.
@@ -100,7 +102,7 @@ func (b *Browser) route(a attached) {
 	known := b.findTab(func(t *Tab) bool { return t.ID == a.Info.ID }) != nil
 	b.mu.Lock()
 	owner := b.ownerOf(a.Info, opener)
-	park := b.claiming > 0 && (owner == nil || known)
+	park := b.claiming > 0 && (owner == nil || known || opener == nil && b.hiding.Load() > 0)
 	if park {
 		b.parked = append(b.parked, a)
 	}
@@ -140,6 +142,18 @@ func (b *Browser) release(a attached) {
 // claim runs a command that attaches to a tab, and gives that tab to c. The
 // tab is announced before the reply says which one it is, so it waits in parked.
 func (b *Browser) claim(ctx context.Context, c *Context, method string, params any) (*Tab, error) {
+	ours, targetID, err := b.unpark(ctx, method, params)
+	if len(ours) > 0 {
+		return c.addTab(ours[0], nil), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c.Tab(targetID)
+}
+
+// unpark runs the command, and takes the tab that it names out of parked.
+func (b *Browser) unpark(ctx context.Context, method string, params any) (ours []attached, targetID string, err error) {
 	b.mu.Lock()
 	b.claiming++
 	b.mu.Unlock()
@@ -147,11 +161,11 @@ func (b *Browser) claim(ctx context.Context, c *Context, method string, params a
 		TargetID  string `json:"targetId"`
 		SessionID string `json:"sessionId"`
 	}
-	err := b.Conn.Call(ctx, method, params, &reply)
+	err = b.Conn.Call(ctx, method, params, &reply)
 
 	b.mu.Lock()
 	b.claiming--
-	var ours, strangers, waiting []attached
+	var strangers, waiting []attached
 	for _, a := range b.parked {
 		switch {
 		case a.Info.ID == reply.TargetID || a.SessionID == reply.SessionID:
@@ -167,13 +181,7 @@ func (b *Browser) claim(ctx context.Context, c *Context, method string, params a
 	for _, a := range strangers {
 		b.release(a)
 	}
-	if len(ours) > 0 {
-		return c.addTab(ours[0], nil), nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	return c.Tab(reply.TargetID)
+	return ours, reply.TargetID, err
 }
 
 func (b *Browser) findTab(match func(*Tab) bool) *Tab {

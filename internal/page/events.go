@@ -163,6 +163,7 @@ func (f *Frame) commit(s *cdpconn.Session, p frameEvent) {
 	info, restored := p.Frame, p.Type == "BackForwardCacheRestore"
 	f.dropChildren(nil)
 	f.session, f.url, f.name, f.origin = s, info.address(), info.Name, info.Origin
+	f.noteVisit()
 	f.document = document{loader: info.LoaderID, parsed: restored, loaded: restored}
 	f.commits++
 	if f.loading.loader == info.LoaderID {
