@@ -11,7 +11,7 @@ import (
 // itself. A value is nil where its element or attribute is missing.
 func (d *Document) Extract(scope *html.Node, css string, fields []string) ([][]*string, error) {
 	for _, field := range fields { // a bad field is an error even with no rows
-		if inner, _ := splitField(field); inner != "" {
+		if inner, _ := SplitField(field); inner != "" {
 			if _, err := d.compile(inner); err != nil {
 				return nil, err
 			}
@@ -28,7 +28,7 @@ func (d *Document) Extract(scope *html.Node, css string, fields []string) ([][]*
 }
 
 func (d *Document) field(n *html.Node, field string) *string {
-	css, attribute := splitField(field)
+	css, attribute := SplitField(field)
 	if css != "" {
 		if n, _ = d.SelectOne(n, css); n == nil {
 			return nil
@@ -43,8 +43,8 @@ func (d *Document) field(n *html.Node, field string) *string {
 	return nil
 }
 
-// splitField leaves an @ alone when it is escaped or inside brackets or quotes.
-func splitField(field string) (css, attribute string) {
+// SplitField takes "css@attr" apart. It leaves an @ alone when it is escaped or inside brackets or quotes.
+func SplitField(field string) (css, attribute string) {
 	field = strings.TrimSpace(field)
 	at := strings.LastIndexByte(field, '@')
 	if at < 0 || strings.ContainsAny(field[at+1:], `])"' `) || strings.HasSuffix(field[:at], `\`) {
