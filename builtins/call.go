@@ -39,6 +39,9 @@ func Serve(ctx context.Context, sessions *session.Manager, request *wire.Request
 	})
 	result, err := c.serve(ctx, request, args)
 	c.passOnNews(ctx)
+	if c.Session != nil {
+		err = c.Session.Explain(err)
+	}
 	if err != nil {
 		failure := fault.From(err, fault.Browser)
 		failure.Message, failure.Hint, failure.UserPrompt = c.maskText(failure.Message), c.maskText(failure.Hint), c.maskText(failure.UserPrompt)
@@ -62,8 +65,8 @@ func (c *Call) serve(ctx context.Context, request *wire.Request, rawArgs []byte)
 		}
 		ctx = c.Session.Unlock(ctx, request.Settings)
 	}
-	if !h.Hidden && c.Session.Rules().Decide(h.Name, h.Class) == guard.Deny {
-		return nil, fault.New(fault.Policy, "the session's policy denies %s", h.Name).WithHint("guards stay until `bexec session close`")
+	if err := c.permitLate(h, request.Rules); err != nil {
+		return nil, err
 	}
 	if err := wire.Unmarshal(rawArgs, &inv.Args); err != nil {
 		return nil, err
@@ -90,6 +93,19 @@ func (c *Call) passOnNews(ctx context.Context) {
 			notice.Add(ctx, "%s", text)
 		}
 	}
+	if c.Session != nil {
+		for _, text := range c.Session.TakeBlocked() {
+			notice.Add(ctx, "%s", text)
+		}
+	}
+}
+
+// origin is the site of the last tab that the call used, or "".
+func (c *Call) origin() string {
+	if len(c.touched) == 0 {
+		return ""
+	}
+	return c.maskText(guard.OriginOf(c.touched[len(c.touched)-1].URL()))
 }
 
 func (c *Call) maskText(text string) string {
@@ -101,7 +117,7 @@ func (c *Call) maskText(text string) string {
 
 // Pages returns the session's browser context, starting a browser if need be.
 func (c *Call) Pages(ctx context.Context) (*page.Context, error) {
-	if c.Cursor.Tab != "" && !c.Cursor.Borrowed && c.Session.Pages() == nil {
+	if c.Cursor.Tab != "" && !c.Cursor.Borrowed && c.Session.Pages() == nil && !c.Session.Resume(ctx, c.Settings, c.Cursor.Tab) {
 		// The script had a page. It must not carry on in a new browser unawares.
 		c.Cursor = wire.Cursor{Worker: c.Cursor.Worker, Borrowed: c.Cursor.Worker}
 		return nil, fault.New(fault.Lost, "the browser of session %q went away while the script ran, and its tabs with it", c.Session.Name).

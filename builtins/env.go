@@ -31,6 +31,8 @@ type Host struct {
 	// Notify gets each notice and saved file, and Emit each emit_output value.
 	Notify func(notice.Note)
 	Emit   func(Output) error
+	// Saw, if set, is told the site that each result came from.
+	Saw func(origin string)
 	// Terminal is where a person can be asked something, or nil.
 	Terminal io.ReadWriter
 	// Intercept, if set, wraps each call of a public helper that policy allowed.
@@ -61,6 +63,9 @@ func NewEnv(ctx context.Context, host *Host, settings *config.Settings, inherite
 	asked, err := session.LoadRules(own.Guards)
 	if err == nil && !asked.IsZero() {
 		err = asked.CheckNames(Names())
+	}
+	if err == nil {
+		err = e.tightenLive(ctx, inherited.Tighten(asked))
 	}
 	if err == nil {
 		e.Rules, err = session.Join(ctx, &own, inherited.Tighten(asked))
@@ -137,7 +142,16 @@ func (e *Env) run(ctx context.Context, inv *Invocation) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if inv.Helper.PageText && inv.Args["url"] != nil {
+		defer e.saw(guard.OriginOf(inv.Args.Text("url")))
+	}
 	return inv.Helper.caller(ctx, e, args)
+}
+
+func (e *Env) saw(origin string) {
+	if e.Saw != nil && origin != "" {
+		e.Saw(origin)
+	}
 }
 
 func (e *Env) send(ctx context.Context, inv *Invocation) (jsontext.Value, error) {
@@ -167,5 +181,6 @@ func (e *Env) send(ctx context.Context, inv *Invocation) (jsontext.Value, error)
 	if reply.Error != nil {
 		return nil, reply.Error
 	}
+	e.saw(reply.Origin)
 	return result, nil
 }

@@ -25,6 +25,8 @@ func topics() []topic {
 		{"State", sessionHelpers},
 
 		// Guards.
+		{"Logins", guardHelpers},
+		{"", browserHelpers},
 
 		// HTTP and reading.
 

@@ -70,6 +70,7 @@ func (s *Settings) Options() []Option {
 		{Name: "allowed-domains", Arg: "LIST", Help: "reach only these hosts (a.com,*.b.com)", field: &g.Allowed, project: true},
 		{Name: "denied-domains", Arg: "LIST", Help: "never reach these hosts", field: hostsField{&g.Denied}, project: true},
 		{Name: "policy", Arg: "FILE", Help: "allow, deny or confirm helpers by class", field: pathsField{&g.Policies}, project: true},
+		{Name: "confirm-timeout", Arg: "SECONDS", Help: "how long an action waits for `bexec confirm` (default: 60)", field: &g.ConfirmTimeout, project: true},
 		{Name: "max-output", Arg: "CHARS", Help: "cut the output after this many characters", field: limitField{&g.MaxOutput}, project: true},
 		{Name: "content-boundaries", Help: "mark page text in the output", field: guardSwitch{&g.ContentBoundaries}, project: true},
 	}

@@ -69,6 +69,7 @@ type Guards struct {
 	Policies          []string
 	MaxOutput         int
 	ContentBoundaries bool
+	ConfirmTimeout    Seconds
 }
 
 // Getenv reads Environ.

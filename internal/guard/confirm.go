@@ -32,6 +32,13 @@ const (
 	deniedSuffix    = ".denied"
 )
 
+// Action is something that needs confirmation.
+type Action struct {
+	Session string
+	// Words are shown to the person. Exact is not, but tells the action from others.
+	Words, Exact string
+}
+
 // Pending is an action that a person has been asked to confirm.
 type Pending struct {
 	Version int    `json:"version"`
@@ -59,9 +66,9 @@ type Confirmations struct {
 // Ask returns nil once a person has confirmed the action. It calls announce when the
 // request can be answered. An unanswered request stays for a while: confirming it
 // then lets the same action through once, the next time that it is tried.
-func (c Confirmations) Ask(ctx context.Context, session, action string, announce func(Pending)) error {
-	digest := sha256.Sum256([]byte(session + "\x00" + action))
-	p := Pending{Version: 1, ID: "c_" + NewNonce()[:8], Session: session, Action: shorten(action), Digest: hex.EncodeToString(digest[:])}
+func (c Confirmations) Ask(ctx context.Context, a Action, announce func(Pending)) error {
+	digest := sha256.Sum256([]byte(a.Session + "\x00" + a.Words + "\x00" + a.Exact))
+	p := Pending{Version: 1, ID: "c_" + newNonce()[:8], Session: a.Session, Action: shorten(a.Words), Digest: hex.EncodeToString(digest[:])}
 	for _, earlier := range c.read(confirmedSuffix) {
 		if earlier.Digest == p.Digest && !earlier.Waiting() && c.take(earlier, confirmedSuffix) {
 			return nil
@@ -146,7 +153,7 @@ func (c Confirmations) await(ctx context.Context, p Pending, watcher *fsnotify.W
 func unanswered(p Pending) error {
 	err := fault.New(fault.NeedsUser, "%s needs confirmation (%s), and did not run", p.Action, p.ID).
 		WithHint("after `bexec confirm %s`, the same call runs once", p.ID)
-	err.UserPrompt = "May the script run " + p.Action + "? To allow it, run: bexec confirm " + p.ID
+	err.UserPrompt = "Allow " + p.Action + "? If so, run: bexec confirm " + p.ID
 	return err
 }
 

@@ -13,7 +13,7 @@ func TestAnAnswerSettlesAWaitingActionOnce(t *testing.T) {
 	c := Confirmations{t.TempDir(), time.Minute}
 	for _, confirmed := range []bool{true, false} {
 		var id string
-		err := c.Ask(t.Context(), "s", "click()", func(p Pending) {
+		err := c.Ask(t.Context(), Action{"s", "click", ""}, func(p Pending) {
 			id = p.ID
 			go c.Settle(p.ID, confirmed) //nolint:errcheck // Ask's result shows it.
 		})
@@ -28,7 +28,9 @@ func TestAnAnswerSettlesAWaitingActionOnce(t *testing.T) {
 
 func TestALateAnswerCountsOnceForTheSameAction(t *testing.T) {
 	c := Confirmations{t.TempDir(), 0}
-	ask := func(session, action string) error { return c.Ask(t.Context(), session, action, func(Pending) {}) }
+	ask := func(session, action string) error {
+		return c.Ask(t.Context(), Action{session, "click", action}, func(Pending) {})
+	}
 	if err := ask("s", "click(1)"); !fault.Is(err, fault.NeedsUser) {
 		t.Fatal(err)
 	}
@@ -46,7 +48,7 @@ func TestALateAnswerCountsOnceForTheSameAction(t *testing.T) {
 func TestAnInterruptedActionLeavesNoRequest(t *testing.T) {
 	c := Confirmations{t.TempDir(), time.Minute}
 	ctx, cancel := context.WithCancel(t.Context())
-	if err := c.Ask(ctx, "s", "click()", func(Pending) { cancel() }); !errors.Is(err, context.Canceled) || len(c.List()) > 0 {
+	if err := c.Ask(ctx, Action{"s", "click", ""}, func(Pending) { cancel() }); !errors.Is(err, context.Canceled) || len(c.List()) > 0 {
 		t.Errorf("got %v, with %v pending", err, c.List())
 	}
 }

@@ -27,30 +27,37 @@ type Boundary struct {
 type Output struct {
 	to       io.Writer
 	maxChars int
-	origin   func() string
+	marked   bool
 
 	mu       sync.Mutex
+	origin   string // of the text to come
 	boundary Boundary
 	enclosed bool // a start marker awaits its end
 	midLine  bool
 	chars    int
 }
 
-// NewOutput wraps a writer. A maxChars of 0 cuts nothing. If origin is not nil,
-// text is enclosed in boundaries that name what it returns.
-func NewOutput(to io.Writer, maxChars int, origin func() string) *Output {
-	o := &Output{to: to, maxChars: maxChars, origin: origin}
-	if origin != nil {
-		o.boundary.Nonce = NewNonce()
+// NewOutput wraps a writer. A maxChars of 0 cuts nothing. With marked, text is
+// enclosed in boundaries.
+func NewOutput(to io.Writer, maxChars int, marked bool) *Output {
+	o := &Output{to: to, maxChars: maxChars, marked: marked, origin: "none"}
+	if marked {
+		o.boundary.Nonce = newNonce()
 	}
 	return o
 }
 
-// NewNonce returns 32 random hexadecimal digits.
-func NewNonce() string {
+func newNonce() string {
 	var nonce [16]byte
 	_, _ = rand.Read(nonce[:])
 	return hex.EncodeToString(nonce[:])
+}
+
+// From names the site that text comes from now, as OriginOf gives it.
+func (o *Output) From(origin string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.origin = origin
 }
 
 func (o *Output) Write(text []byte) (int, error) {
@@ -88,10 +95,10 @@ func (o *Output) Close() error {
 func (o *Output) Boundary() *Boundary {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.origin == nil {
+	if !o.marked {
 		return nil
 	}
-	return &Boundary{o.boundary.Nonce, markerOrigin(o.origin())}
+	return &Boundary{o.boundary.Nonce, o.origin}
 }
 
 // cut counts text's characters and returns the part that fits. A character may span two writes.
@@ -113,18 +120,17 @@ func (o *Output) cut(text []byte) []byte {
 
 // enclose starts a boundary, and a new one when a line comes from another page.
 func (o *Output) enclose() error {
-	if o.origin == nil || o.midLine {
+	if !o.marked || o.midLine {
 		return nil
 	}
-	origin := markerOrigin(o.origin())
-	if o.enclosed && origin == o.boundary.Origin {
+	if o.enclosed && o.origin == o.boundary.Origin {
 		return nil
 	}
 	if err := o.endBoundary(); err != nil {
 		return err
 	}
-	o.enclosed, o.boundary.Origin = true, origin
-	return o.line(boundaryStart, o.boundary.Nonce, origin)
+	o.enclosed, o.boundary.Origin = true, o.origin
+	return o.line(boundaryStart, o.boundary.Nonce, o.origin)
 }
 
 func (o *Output) endBoundary() error {
@@ -145,12 +151,12 @@ func (o *Output) line(format string, args ...any) error {
 	return err
 }
 
-// markerOrigin keeps the part of a URL that its page cannot fill with words of its own.
-func markerOrigin(address string) string {
+// OriginOf keeps the part of a URL that its page cannot fill with words of its own.
+func OriginOf(address string) string {
 	scheme, rest := splitScheme(address)
 	switch {
 	case address == "":
-		return "none"
+		return ""
 	case scheme == "http" || scheme == "https":
 		authority := strings.TrimLeft(rest, `/\`)
 		if end := strings.IndexAny(authority, `/\?# `); end >= 0 {

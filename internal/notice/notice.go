@@ -10,6 +10,8 @@ import (
 // Note is one message. Exactly one of Text, Path and Sensitive is set.
 type Note struct {
 	Text string `json:"text,omitzero"`
+	// Urgent text asks a person to act while the script waits, so even --json shows it at once.
+	Urgent bool `json:"urgent,omitzero"`
 	// Kind says what the file at Path is: "screenshot", "download", "pdf"…
 	Kind string `json:"kind,omitzero"`
 	Path string `json:"path,omitzero"`

@@ -37,7 +37,8 @@ func (s *Session) attach(ctx context.Context, settings *config.Settings, l *link
 	waiting, cancel := context.WithTimeout(ctx, patience(ctx, mayAsk))
 	defer cancel()
 	if mayAsk {
-		defer time.AfterFunc(consentNoticeAfter, func() { notice.Add(ctx, "%s", local.NeedConsent(asking, false).UserPrompt) }).Stop()
+		prompt := notice.Note{Text: local.NeedConsent(asking, false).UserPrompt, Urgent: true}
+		defer time.AfterFunc(consentNoticeAfter, func() { notice.Send(ctx, prompt) }).Stop()
 	}
 	var err error
 	endpoint, rented := l.endpoint, l.mode == Cloud

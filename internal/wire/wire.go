@@ -64,6 +64,8 @@ type Reply struct {
 	Error  *fault.Error `json:"error,omitzero"`
 	Cursor Cursor       `json:"cursor,omitzero"`
 	Tab    TabNews      `json:"tab,omitzero"`
+	// Origin is the site of the tab that the helper used, for content boundaries.
+	Origin string `json:"origin,omitzero"`
 	// Retired means that the daemon is another build and has left without
 	// running the request.
 	Retired bool `json:"retired,omitzero"`
