@@ -14,11 +14,15 @@ var elementScripts embed.FS
 // elementLibrary finds, names and describes elements. A document gets it when an element is first needed.
 var elementLibrary = embedded("lib.js", "lib/*.js")
 
-// embedded joins the scripts that match pattern, without their comments: each new document pays for every byte.
-func embedded(name, pattern string) func() *Library {
+// embedded joins the scripts that match the patterns, without their comments: each new document pays for every byte.
+func embedded(name string, patterns ...string) func() *Library {
 	return sync.OnceValue(func() *Library {
 		var source strings.Builder
-		paths, _ := fs.Glob(elementScripts, pattern)
+		var paths []string
+		for _, pattern := range patterns {
+			matches, _ := fs.Glob(elementScripts, pattern)
+			paths = append(paths, matches...)
+		}
 		for _, path := range paths {
 			script, _ := elementScripts.ReadFile(path)
 			for line := range strings.Lines(string(script)) {

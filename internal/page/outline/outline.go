@@ -18,8 +18,6 @@ const (
 	maxText = 1000
 	// maxIndent keeps the size of a deep page's snapshot linear.
 	maxIndent = 24
-	// shownOptions is how many options of a long drop-down list Fold keeps.
-	shownOptions = 20
 )
 
 // Node is one element of a snapshot, or a run of text. Its keys are those of see/walk.js.
@@ -49,6 +47,15 @@ func Ref(number int) string { return "@e" + strconv.Itoa(number) }
 
 // String is the node's line, without indentation.
 func (n Node) String() string { return string(n.appendTo(nil)) }
+
+// Indented is the node's line.
+func (n Node) Indented() string {
+	b := make([]byte, 0, 128)
+	for range min(n.Depth, maxIndent) {
+		b = append(b, "  "...)
+	}
+	return string(n.appendTo(b))
+}
 
 func (n Node) appendTo(b []byte) []byte {
 	if n.Ref != 0 {
@@ -98,15 +105,6 @@ func cut(text string, limit int) (head, tail string) {
 // Lines gives each node its line, indented by depth. Long text takes several.
 func Lines(nodes []Node) []string {
 	lines := make([]string, 0, len(nodes))
-	var b []byte
-	add := func(n Node) {
-		b = b[:0]
-		for range min(n.Depth, maxIndent) {
-			b = append(b, "  "...)
-		}
-		b = n.appendTo(b)
-		lines = append(lines, string(b))
-	}
 	for _, n := range nodes {
 		for {
 			head, tail := cut(n.Text, maxText)
@@ -114,7 +112,7 @@ func Lines(nodes []Node) []string {
 				head, tail = head[:space], n.Text[space+1:]
 			}
 			n.Text = head
-			add(n)
+			lines = append(lines, n.Indented())
 			if tail == "" {
 				break
 			}
@@ -125,25 +123,6 @@ func Lines(nodes []Node) []string {
 		}
 	}
 	return lines
-}
-
-// Fold shortens long drop-down lists, and notes on each how to see it whole.
-func Fold(nodes []Node) []Node {
-	folded := make([]Node, 0, len(nodes))
-	for i := 0; i < len(nodes); i++ {
-		list, end := nodes[i], i+1
-		for list.Role == "combobox" && end < len(nodes) && nodes[end].Depth > list.Depth {
-			end++
-		}
-		if options := end - i - 1; options > 2*shownOptions && i > 0 {
-			list.Note = fmt.Sprintf("%d of %d options; all: snapshot(selector=%q)", shownOptions, options, Ref(list.Ref))
-			folded = append(append(folded, list), nodes[i+1:i+1+shownOptions]...)
-			i = end - 1
-		} else {
-			folded = append(folded, list)
-		}
-	}
-	return folded
 }
 
 // Window is the run of whole lines that a budget has room for.

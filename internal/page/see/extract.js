@@ -27,6 +27,23 @@ function extract(rows, fields) {
 }
 
 /**
+ * extract, without the hidden rows if any field is text, which they would not have.
+ * @param {Element[]} all
+ * @param {Field[]} fields
+ */
+function extractShown(all, fields) {
+  for (const { css } of fields) {
+    try {
+      if (css) document.createDocumentFragment().querySelector(css);
+    } catch {
+      return { invalid: css };
+    }
+  }
+  const rows = fields.every(({ attr }) => attr) ? all : all.filter((row) => isRendered(row) || row.matches("title, script, style, option"));
+  return { rows: extract(rows, fields), hidden: all.length - rows.length };
+}
+
+/**
  * The rows of a list that are drawn now, from top to bottom.
  * @typedef {object} ListView
  * @property {(string | null)[][]} rows

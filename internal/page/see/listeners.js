@@ -1,13 +1,12 @@
 /**
  * Finds the elements that listen for clicks although nothing in their markup
- * says so, and sends each an event of the given type, which the isolated world
- * hears. It runs in the page's world, the only one that sees the page's
+ * says so, and sends each an event, which survey.js hears in the isolated
+ * world. It runs in the page's world, the only one that sees the page's
  * listeners, with the console's getEventListeners in scope. An element that
  * holds controls or other listeners is taken to listen on their behalf.
- * @param {string} type
  * @param {(target: EventTarget) => Record<string, unknown>} listenersOf
  */
-function announceListeners(type, listenersOf) {
+function announceListeners(listenersOf) {
   const controls = new Set(["a", "button", "input", "select", "textarea", "summary", "iframe"]);
   /**
    * @param {Element | ShadowRoot} parent
@@ -28,7 +27,7 @@ function announceListeners(type, listenersOf) {
       // Frameworks listen for everything on their root.
       if ((listeners.click || listeners.mousedown || listeners.pointerdown || listeners.dblclick) && Object.keys(listeners).length < 20) {
         found = true;
-        el.dispatchEvent(new Event(type, { composed: true }));
+        el.dispatchEvent(new Event("bexec-listens", { composed: true }));
       }
     }
     return found;
