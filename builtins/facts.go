@@ -27,7 +27,9 @@ func factHelpers() []*Helper {
 			Name: "get_attr", Class: guard.Get,
 			Summary: "Returns an element's attribute as the page wrote it, or None.",
 			Example: `print(get_attr("text=Next", "href"))`,
-		}, reads(func(ctx context.Context, r page.Reader, a attributeArgs) (*string, error) { return r.Attribute(ctx, a.Name) })),
+		}, reads(func(ctx context.Context, r page.Reader, a attributeArgs) (*string, error) {
+			return r.Attribute(ctx, a.Name)
+		})),
 		inDaemon(Doc{
 			Name: "get_value", Class: guard.Get,
 			Summary: "Returns what a field holds now.",

@@ -18,6 +18,9 @@ func topics() []topic {
 		// Pages.
 
 		// Looking at them.
+		{"Seeing", snapshotHelpers},
+		{"Seeing", factHelpers},
+		{"Seeing", extractHelpers},
 
 		// Evidence and emulation.
 

@@ -87,7 +87,7 @@ type describedNode struct {
 func (w *World) describeClosedRoots(ctx context.Context, top dom.DescribeNodeParams) (roots []cdp.BackendNodeID, err error) {
 	for queue := []dom.DescribeNodeParams{top}; len(queue) > 0; queue = queue[1:] {
 		params := queue[0]
-		params.Depth, params.Pierce = describeDepth, new(true)
+		params.Depth, params.Pierce = new(int64(describeDepth)), new(true)
 		var described struct {
 			Node describedNode `json:"node"`
 		}

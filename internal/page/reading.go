@@ -100,7 +100,7 @@ func (f *Frame) Count(ctx context.Context, t Target, visible bool) (n int, err e
 		return 0, nil
 	}
 	// What is in a hidden frame cannot tell that it is.
-	for ; err == nil && visible && n > 0 && w.Frame.Parent() != nil; {
+	for err == nil && visible && n > 0 && w.Frame.Parent() != nil {
 		owner, err := w.Frame.Owner(ctx)
 		if err != nil {
 			return 0, err
