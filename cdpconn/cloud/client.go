@@ -31,7 +31,7 @@ type Browser struct {
 	Endpoint string `json:"endpoint,omitzero"`
 	LiveURL  string `json:"live_url,omitzero"`
 	// Expires is when the provider ends it.
-	Expires time.Time `json:"expires"`
+	Expires time.Time `json:"expires,omitzero"`
 }
 
 // create rents a browser. It is never retried: a second try could bill twice.
@@ -43,6 +43,11 @@ func create(ctx context.Context, o Order) (Browser, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, createTimeout)
 	defer cancel()
+	if o.ProfileName != "" {
+		if o.ProfileID, err = o.findProfile(ctx, p); err != nil {
+			return Browser{}, err
+		}
+	}
 	_, data, err := o.send(ctx, p, http.MethodPost, p.createPath, p.createBody(o))
 	if err != nil {
 		return Browser{}, err
@@ -123,7 +128,10 @@ func stop(o Order, id string) error {
 }
 
 func (o Order) send(ctx context.Context, p provider, method, path string, body map[string]any) (status int, reply []byte, err error) {
-	payload, _ := json.Marshal(body)
+	var payload []byte
+	if method != http.MethodGet {
+		payload, _ = json.Marshal(body)
+	}
 	request, err := http.NewRequestWithContext(ctx, method, o.API+path, bytes.NewReader(payload))
 	if err != nil {
 		return 0, nil, fault.New(fault.Usage, "%s: %v", p.name, err)

@@ -24,7 +24,7 @@ type Lease struct {
 func (l *Lease) Fills(o Order) bool {
 	p, _ := findProvider(cmp.Or(o.Provider, l.Provider))
 	have := l.order
-	return p.name == l.Provider && cmp.Or(o.ProfileID, have.ProfileID) == have.ProfileID &&
+	return p.name == l.Provider && cmp.Or(o.ProfileID, have.ProfileID) == have.ProfileID && cmp.Or(o.ProfileName, have.ProfileName) == have.ProfileName &&
 		cmp.Or(o.ProxyCountry, have.ProxyCountry) == have.ProxyCountry && cmp.Or(o.Minutes, have.Minutes) == have.Minutes
 }
 

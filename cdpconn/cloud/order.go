@@ -24,6 +24,7 @@ type Order struct {
 	// Minutes is the browser's longest life.
 	Minutes      int    `json:"minutes,omitzero"`
 	ProfileID    string `json:"profileId,omitzero"`
+	ProfileName  string `json:"profileName,omitzero"`
 	ProxyCountry string `json:"proxyCountry,omitzero"`
 	// NoKeepAlive lets the provider end the browser when the socket drops.
 	NoKeepAlive bool `json:"noKeepAlive,omitzero"`
@@ -54,7 +55,9 @@ func (o Order) Complete(getenv func(string) string, config Order) (Order, error)
 	o.Key = strings.TrimSpace(cmp.Or(o.Key, getenv(p.keyVariable), getenv("BROWSER_CONTROL_CLOUD_API_KEY"), config.Key))
 	o.Project = cmp.Or(o.Project, getenv("BROWSERBASE_PROJECT_ID"), config.Project)
 	o.Minutes = cmp.Or(o.Minutes, config.Minutes, int(DefaultLifetime.Minutes()))
-	o.ProfileID = cmp.Or(o.ProfileID, config.ProfileID)
+	if o.ProfileID == "" && o.ProfileName == "" {
+		o.ProfileID, o.ProfileName = config.ProfileID, config.ProfileName
+	}
 	o.ProxyCountry = cmp.Or(o.ProxyCountry, config.ProxyCountry)
 	o.NoKeepAlive = o.NoKeepAlive || config.NoKeepAlive
 	return o, o.check(p)
@@ -99,6 +102,8 @@ func (o Order) check(p provider) error {
 		return fault.New(fault.Usage, "a cloud browser lives for 1 to %d minutes, not %d", longest, o.Minutes)
 	case o.ProfileID != "" && p.profileField == "":
 		return fault.New(fault.Usage, "bexec cannot choose a profile at %s", p.name).WithHint("leave --profile-id out, and use --state")
+	case o.ProfileName != "" && (p.profilesPath == "" || o.ProfileID != ""):
+		return fault.New(fault.Usage, "--profile-name works only at browser-use, and not with --profile-id").WithHint("give --profile-id alone")
 	case o.ProxyCountry != "" && p.countryField == "":
 		return fault.New(fault.Usage, "bexec cannot choose a proxy country at %s", p.name).WithHint("leave --proxy-country out")
 	}

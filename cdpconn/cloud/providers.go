@@ -25,6 +25,9 @@ type provider struct {
 	// proxySwitch is the field that must be true for countryField to count.
 	proxySwitch string
 
+	// profilesPath lists stored profiles, given a page's size and number.
+	profilesPath string
+
 	// The fields of the reply.
 	endpointField, liveField string
 	// The query parameters that the endpoint needs.
@@ -38,6 +41,7 @@ func providers() []provider {
 	return []provider{{
 		name: "browser-use", api: "https://api.browser-use.com/api/v3", keyVariable: "BROWSER_USE_API_KEY", keyHeader: "X-Browser-Use-API-Key",
 		createPath: "/browsers", timeoutField: "timeout", timeoutUnit: time.Minute, profileField: "profileId", countryField: "proxyCountryCode",
+		profilesPath:  "/profiles?pageSize=%d&pageNumber=%d",
 		endpointField: "cdpUrl", liveField: "liveUrl",
 		stopMethod: http.MethodPatch, stopPath: "/browsers/{id}", stopBody: map[string]any{"action": "stop"},
 	}, {

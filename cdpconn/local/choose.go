@@ -21,7 +21,7 @@ type Choice struct {
 type Need struct {
 	State          State     `json:"state"`
 	Reason         string    `json:"reason"`
-	UserPrompt     string    `json:"user_prompt"`
+	UserPrompt     string    `json:"user_prompt,omitzero"`
 	NextStep       string    `json:"next_step"`
 	Candidates     []Browser `json:"candidates,omitzero"`
 	ProfileChoices []Profile `json:"profile_choices,omitzero"`

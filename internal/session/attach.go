@@ -89,7 +89,7 @@ func (s *Session) awaitConsent(ctx context.Context, settings *config.Settings, l
 func (s *Session) locate(ctx context.Context, settings *config.Settings, l *link) (err error) {
 	switch l.mode {
 	case Local:
-		l.own, l.profile, err = chooseLocal(ctx, settings, s.Home(), l.launch.Candidate)
+		l.own, l.profile, err = ChooseLocal(ctx, settings, s.Home(), l.launch.Candidate)
 		l.endpoint = l.own.Endpoint
 	case Cloud:
 		l.endpoint, err = cdpconn.Resolve(ctx, l.lease.Endpoint)
@@ -119,8 +119,8 @@ func FindLocal(ctx context.Context, settings *config.Settings) ([]local.Browser,
 	return local.Discover(ctx, places), nil
 }
 
-// chooseLocal picks the candidate, or else the browser and profile in the user's config.
-func chooseLocal(ctx context.Context, settings *config.Settings, home config.Home, candidate string) (local.Browser, local.Profile, error) {
+// ChooseLocal picks the candidate, or else the browser and profile in the user's config.
+func ChooseLocal(ctx context.Context, settings *config.Settings, home config.Home, candidate string) (local.Browser, local.Profile, error) {
 	var choice local.Choice
 	found, err := FindLocal(ctx, settings)
 	if err = cmp.Or(err, home.Section("local", &choice)); err != nil {
