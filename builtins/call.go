@@ -50,7 +50,7 @@ func Serve(ctx context.Context, sessions *session.Manager, request *wire.Request
 	if c.Session != nil {
 		result = c.Session.Mask(result)
 	}
-	return &wire.Reply{Cursor: c.Cursor, Tab: c.poolNews(false)}, result
+	return &wire.Reply{Cursor: c.Cursor, Tab: c.poolNews(false), Origin: c.origin()}, result
 }
 
 func (c *Call) serve(ctx context.Context, request *wire.Request, rawArgs []byte) (_ []byte, err error) {
