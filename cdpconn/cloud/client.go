@@ -130,7 +130,7 @@ func stop(o Order, id string) error {
 func (o Order) send(ctx context.Context, p provider, method, path string, body map[string]any) (status int, reply []byte, err error) {
 	var payload []byte
 	if method != http.MethodGet {
-		payload, _ = json.Marshal(body)
+		payload, _ = json.Marshal(body, json.Deterministic(true))
 	}
 	request, err := http.NewRequestWithContext(ctx, method, o.API+path, bytes.NewReader(payload))
 	if err != nil {
