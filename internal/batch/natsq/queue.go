@@ -154,6 +154,9 @@ func connectHint(err error) string {
 	return "check the address; a server is started with: nats-server --jetstream --store_dir DIR"
 }
 
+// String is the address without its credentials.
+func (q *Queue) String() string { return q.shown }
+
 // Close sends what is waiting, and hangs up.
 func (q *Queue) Close() {
 	if q.conn.IsConnected() {

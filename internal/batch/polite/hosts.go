@@ -34,9 +34,12 @@ type Options struct {
 	Rate float64
 	// Robots fetches a robots.txt. If it is nil, robots.txt is ignored.
 	Robots func(ctx context.Context, url string) (status int, text string, err error)
-	// Reserve, if set, books a host's next free moment among all machines.
-	Reserve func(ctx context.Context, host string, gap time.Duration) (time.Time, error)
+	// Reserve is nil on a single machine.
+	Reserve Reserve
 }
+
+// Reserve books a host's next free moment among all machines.
+type Reserve func(ctx context.Context, host string, gap time.Duration) (time.Time, error)
 
 // Hosts keeps what a batch knows of each host. It is safe for concurrent use.
 type Hosts struct {

@@ -52,6 +52,9 @@ func (f Fatal) Unwrap() error { return f.Err }
 type Attempt struct {
 	Item item.Item
 
+	policy   Policy
+	failures int
+
 	mu       sync.Mutex
 	passing  bool
 	crashed  bool
@@ -83,6 +86,13 @@ func (a *Attempt) Crashed() {
 	a.crashed = true
 }
 
+// IsLast reports whether the item is given up if this attempt ends with err.
+func (a *Attempt) IsLast(err error) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.failures >= a.policy.retries(err, a.passing)
+}
+
 // Enqueue adds an item to the batch. It is stored with this item's result.
 func (a *Attempt) Enqueue(value jsontext.Value) error {
 	it, err := item.New(value)
@@ -108,8 +118,8 @@ func (a *Attempt) Enqueue(value jsontext.Value) error {
 // Do runs fn for the item until that succeeds or no retry is left. An error
 // means that there is no outcome: ctx ended, or fn returned a Fatal.
 func (p Policy) Do(ctx context.Context, fn Func, it item.Item) (item.Outcome, error) {
-	a := &Attempt{Item: it}
-	for failures, crashes := 0, 0; ; {
+	a := &Attempt{Item: it, policy: p}
+	for crashes := 0; ; {
 		value, err := p.attempt(ctx, fn, a)
 		if _, fatal := errors.AsType[Fatal](err); fatal {
 			return item.Outcome{}, err
@@ -130,13 +140,13 @@ func (p Policy) Do(ctx context.Context, fn Func, it item.Item) (item.Outcome, er
 		case err == nil:
 			outcome.Result = item.Result{Input: it, OK: true, Value: value}
 			return outcome, nil
-		case failures < p.retries(err, passing):
-			failures++
+		case a.failures < p.retries(err, passing):
+			a.failures++
 		default:
 			outcome.Result = item.Failed(it, bounded(err))
 			return outcome, nil
 		}
-		delay := min(firstDelay<<min(failures+crashes-1, 8), maxDelay)
+		delay := min(firstDelay<<min(a.failures+crashes-1, 8), maxDelay)
 		if err := polite.Sleep(ctx, delay+rand.N(delay/2)); err != nil {
 			return item.Outcome{}, err
 		}
