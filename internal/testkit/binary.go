@@ -103,14 +103,17 @@ func Binary(t testing.TB) string {
 	return path
 }
 
-// NodeModules returns the folder of the npm fixtures that `task test` installs.
+// NodeModules returns the folder of the npm fixtures that `task test`
+// installs. It looks upwards, as Node does.
 func NodeModules(t testing.TB) string {
 	t.Helper()
-	dir, err := filepath.EvalSymlinks(filepath.Join(Root(), "node_modules"))
-	if err != nil {
-		t.Fatalf("the npm fixtures are missing; run `npm install`: %v", err)
+	for above := Root(); filepath.Dir(above) != above; above = filepath.Dir(above) {
+		if dir, err := filepath.EvalSymlinks(filepath.Join(above, "node_modules")); err == nil {
+			return dir
+		}
 	}
-	return dir
+	t.Fatal("the npm fixtures are missing; run `npm ci`")
+	return ""
 }
 
 // cleanEnviron is the environment without anything that would steer bexec to

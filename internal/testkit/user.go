@@ -71,7 +71,7 @@ func (u *User) Command(args ...string) *exec.Cmd {
 	cmd.Cancel = func() error { cancel(); return cmd.Process.Kill() }
 	cmd.Dir, cmd.WaitDelay = u.Dir, 20*time.Second
 	cmd.Env = append(cleanEnviron(), "BEXEC_HOME="+u.Home, "HOME="+filepath.Join(u.Home, "user"),
-		"BEXEC_SESSION="+u.Session, "BEXEC_BROWSER_ARG="+LoopbackOnly, "DBUS_SESSION_BUS_ADDRESS=disabled:")
+		"BEXEC_SESSION="+u.Session, "BEXEC_BROWSER_ARG="+LoopbackOnly, "BEXEC_LOCAL_PORTS=none", "DBUS_SESSION_BUS_ADDRESS=disabled:")
 	cmd.Env = append(cmd.Env, u.Env...)
 	return cmd
 }

@@ -1,0 +1,96 @@
+version: "3"
+
+vars:
+  TAGS: urfave_cli_no_docs
+  SUDO:
+    sh: '[ "$(id -u 2>/dev/null)" = 0 ] || echo sudo'
+
+tasks:
+  build:
+    desc: Build bin/bexec
+    env: { CGO_ENABLED: 0 }
+    cmds:
+      - go build -trimpath -tags {{.TAGS}} -ldflags '-s -w' -o bin/bexec{{exeExt}} ./cmd/bexec
+
+  example:
+    desc: Run examples/form.py against the demo shop
+    deps: [build]
+    cmds:
+      - task: browser
+      - go run ./examples/site bin/bexec{{exeExt}} --session example examples/form.py
+
+  test:
+    desc: Run every test, installing what they need
+    deps: [build, npm]
+    cmds:
+      - task: test-programs
+      - TEST_BEXEC="$PWD/bin/bexec{{exeExt}}" go test -count=1 -p 2 -timeout 30m -tags {{.TAGS}} ./... {{.CLI_ARGS}}
+
+  race:
+    desc: Run the concurrent packages, and the daemon's tests, under the race detector
+    deps: [npm]
+    cmds:
+      - task: test-programs
+      - go build -race -tags {{.TAGS}} -o bin/race/bexec ./cmd/bexec
+      - TEST_BEXEC="$PWD/bin/race/bexec" go test -race -short -count=1 -p 2 -timeout 40m -tags {{.TAGS}} ./...
+
+  lint:
+    desc: Run go vet, golangci-lint, eslint and tsc
+    deps: [npm]
+    cmds:
+      - go vet -tags {{.TAGS}} ./...
+      - test -x .tools/golangci-lint || GOBIN="$PWD/.tools" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+      - .tools/golangci-lint run
+      - npm run lint
+
+  cross:
+    desc: Check that bexec compiles for macOS and Windows
+    env: { CGO_ENABLED: 0 }
+    cmds:
+      - GOOS=darwin GOARCH=arm64 go build -trimpath -tags {{.TAGS}} -o bin/cross/bexec-darwin ./cmd/bexec
+      - GOOS=windows GOARCH=amd64 go build -trimpath -tags {{.TAGS}} -o bin/cross/bexec.exe ./cmd/bexec
+
+  docs:
+    desc: Regenerate docs/helpers.md
+    deps: [build]
+    cmds:
+      - bin/bexec{{exeExt}} help --markdown > docs/helpers.md
+
+  bench:
+    desc: Time bexec beside agent-browser and Playwright (-- -browser chromium, -- -only form)
+    deps: [build]
+    cmds:
+      - task: browser
+      - npm install --prefix bench --no-audit --no-fund --no-package-lock --ignore-scripts
+      - go run ./bench {{.CLI_ARGS}}
+
+  browser:
+    desc: Install a browser if none is found
+    status:
+      - bin/bexec{{exeExt}} doctor --quick
+    cmds:
+      - |
+        if command -v apt-get >/dev/null; then
+          {{.SUDO}} apt-get update -qq && {{.SUDO}} apt-get install -y -qq chromium chromium-headless-shell && exit
+        fi
+        bin/bexec{{exeExt}} install
+
+  test-programs:
+    internal: true
+    vars:
+      PACKAGES: chromium chromium-headless-shell ffmpeg python3 python3-doc xvfb
+    status:
+      - '! command -v apt-get || dpkg -s {{.PACKAGES}}'
+    cmds:
+      - "{{.SUDO}} apt-get update -qq"
+      - "{{.SUDO}} env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq {{.PACKAGES}}"
+
+  npm:
+    internal: true
+    run: once
+    sources: [package-lock.json]
+    status:
+      - test -d node_modules
+    cmds:
+      - command -v npm >/dev/null || { {{.SUDO}} apt-get update -qq && {{.SUDO}} apt-get install -y -qq npm; }
+      - npm ci --no-audit --no-fund --ignore-scripts

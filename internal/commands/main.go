@@ -1,0 +1,124 @@
+// Package commands is bexec's command line: flags, subcommands, printing and
+// exit codes, with no logic of its own.
+package commands
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"bexec/internal/daemon"
+	"bexec/internal/fault"
+	"bexec/internal/script"
+	"bexec/internal/wire"
+)
+
+// exitGrace is how long interrupted or timed-out work gets to clean up.
+const exitGrace = 10 * time.Second
+
+// subcommands lists each file's commands in the order that help shows them.
+func subcommands() []*cli.Command {
+	return slices.Concat(
+		execCommands(),
+		callCommands(),
+		helpCommands(),
+
+		// Sessions and browsers.
+		controlCommands(),
+		sessionCommands(),
+		logCommands(),
+
+		// Guards.
+
+		// Logins.
+
+		// Reading and searching.
+
+		// Batches.
+
+		// For agents.
+
+		// Site knowledge.
+
+		// Looking on.
+
+		// Sites.
+	)
+}
+
+// Main runs the command line and returns the exit code.
+func Main(args []string) int {
+	if len(args) == 1 && args[0] == wire.DaemonArg {
+		return daemon.Main()
+	}
+	line := &commandLine{globals: map[string][]string{}}
+	err := line.parse(args)
+	if err == nil {
+		err = line.run()
+	}
+	if err == nil {
+		return 0
+	}
+	failure := fault.From(err, fault.Runtime)
+	if _, shown := errors.AsType[reported](err); !shown {
+		if line.wantsJSON() {
+			_ = printJSON(script.Collect(nil).Result(failure))
+		} else if text := script.Describe(failure); text != "" {
+			fmt.Fprintln(os.Stderr, text)
+		}
+	}
+	return failure.ExitCode()
+}
+
+func (line *commandLine) run() error {
+	if err := line.loadSettings(); err != nil && !line.path[0].HideHelp {
+		return err
+	}
+	usage := func(_ *cli.Context, err error, _ bool) error { return line.usageError("%v", err) }
+	for _, command := range line.path {
+		command.OnUsageError, command.HideHelpCommand = usage, true
+	}
+	app := &cli.App{
+		Name: "bexec", HelpName: "bexec", Commands: line.path[:1], HideHelp: true, HideVersion: true,
+		DisableSliceFlagSeparator: true, ExitErrHandler: func(*cli.Context, error) {}, Compiled: time.Unix(0, 0),
+	}
+	return app.RunContext(context.WithValue(interruptible(), lineKey{}, line), line.ordered())
+}
+
+// interruptible returns a context that Ctrl-C cancels. A second Ctrl-C, or work
+// that does not end by itself, ends the process.
+func interruptible() context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	go func() {
+		signals := make(chan os.Signal, 2)
+		signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+		<-signals
+		cancel()
+		select {
+		case <-signals:
+		case <-time.After(exitGrace):
+		}
+		os.Exit(fault.ExitInterrupted)
+	}()
+	return ctx
+}
+
+// reported wraps an error that the command has already shown.
+type reported struct{ error }
+
+func (r reported) Unwrap() error { return r.error }
+
+// alreadyShown makes err set the exit code and print nothing more.
+func alreadyShown(err error) error {
+	if err == nil {
+		return nil
+	}
+	return reported{err}
+}

@@ -1,0 +1,38 @@
+package script
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"bexec/builtins"
+	"bexec/internal/config"
+	"bexec/internal/wire"
+)
+
+// Call runs one helper as a script of its own. It prints the result, a string
+// as it is and any other value but None as JSON, and returns it as JSON.
+func Call(ctx context.Context, settings *config.Settings, inv *builtins.Invocation, reporter *Reporter) (value jsontext.Value, err error) {
+	r, err := Open(ctx, settings, Script{Name: "<call " + inv.Helper.Name + ">"}, reporter)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	err = r.Step("", func(ctx context.Context) error {
+		result, err := r.Env.Invoke(ctx, inv)
+		if err != nil {
+			return err
+		}
+		if value, err = builtins.ResultJSON(result); err != nil || value.Kind() == 'n' {
+			return err
+		}
+		text := string(value)
+		if value.Kind() == '"' {
+			_ = wire.Unmarshal(value, &text)
+		}
+		_, err = fmt.Fprintln(reporter, text)
+		return err
+	})
+	return value, err
+}
