@@ -8,6 +8,7 @@ import (
 	"bexec/internal/pyvalue"
 	"bexec/runtime/stdlib/clock"
 	"bexec/runtime/stdlib/files"
+	"bexec/runtime/stdlib/re"
 )
 
 type entry struct {
@@ -19,6 +20,7 @@ func catalog() []entry {
 	return []entry{
 		{"io", files.IO},
 		{"json", jsonModule},
+		{"re", re.Module},
 		{"sys", sysModule},
 		{"time", clock.Time},
 	}
