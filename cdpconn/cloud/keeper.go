@@ -32,7 +32,15 @@ type (
 // Keep is the whole work of a keeper process: it rents one browser and stops it when
 // its input ends. The input ends however its parent does, also by SIGKILL, and so no
 // moment exists at which a browser is billed and nothing would stop it.
-func Keep(in io.Reader, out io.Writer) error {
+// It returns the exit code.
+func Keep(in io.Reader, out io.Writer) int {
+	if keep(in, out) != nil {
+		return 1
+	}
+	return 0
+}
+
+func keep(in io.Reader, out io.Writer) error {
 	detach()
 	signal.Ignore(syscall.SIGPIPE, syscall.SIGHUP)
 	ended, end := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -40,7 +48,7 @@ func Keep(in io.Reader, out io.Writer) error {
 	var j job
 	input := bufio.NewReader(in)
 	if err := readLine(input, &j); err != nil {
-		return fault.New(fault.Usage, "only the daemon runs this command: %v", err)
+		return err
 	}
 	go func() {
 		_, _ = io.Copy(io.Discard, input)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"bexec/cdpconn/cloud"
 	"bexec/internal/daemon"
 	"bexec/internal/fault"
 	"bexec/internal/script"
@@ -36,6 +37,9 @@ func subcommands() []*cli.Command {
 		logCommands(),
 
 		// Guards.
+		connectCommands(),
+		localCommands(),
+		confirmCommands(),
 
 		// Logins.
 
@@ -57,6 +61,9 @@ func subcommands() []*cli.Command {
 func Main(args []string) int {
 	if len(args) == 1 && args[0] == wire.DaemonArg {
 		return daemon.Main()
+	}
+	if len(args) == 1 && args[0] == cloud.KeeperArg {
+		return cloud.Keep(os.Stdin, os.Stdout)
 	}
 	line := &commandLine{globals: map[string][]string{}}
 	err := line.parse(args)

@@ -3,6 +3,7 @@ package script
 import (
 	"context"
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -30,6 +31,9 @@ func Call(ctx context.Context, settings *config.Settings, inv *builtins.Invocati
 		text := string(value)
 		if value.Kind() == '"' {
 			_ = wire.Unmarshal(value, &text)
+		}
+		if limit := r.Env.Settings.Guards.MaxOutput; limit > 0 && utf8.RuneCountInString(text) > limit {
+			value = nil // the cut text stands for it
 		}
 		_, err = fmt.Fprintln(reporter, text)
 		return err

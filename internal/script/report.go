@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"bexec/builtins"
+	"bexec/internal/config"
 	"bexec/internal/fault"
 	"bexec/internal/guard"
 	"bexec/internal/notice"
@@ -29,6 +30,8 @@ type Result struct {
 	Outputs    []builtins.Output `json:"outputs"`
 	Artifacts  []Artifact        `json:"artifacts"`
 	Notices    []string          `json:"notices"`
+	// Boundary is set under --content-boundaries.
+	Boundary *guard.Boundary `json:"_boundary,omitzero"`
 }
 
 // Artifact is a file that a helper saved.
@@ -42,6 +45,8 @@ type Artifact struct {
 type Reporter struct {
 	// stdout is nil when collecting.
 	stdout, stderr io.Writer
+	// guarded is set when the session limits or marks its output.
+	guarded *guard.Output
 
 	mu      sync.Mutex
 	text    strings.Builder
@@ -59,6 +64,25 @@ func Collect(stderr io.Writer) *Reporter { return &Reporter{stderr: stderr} }
 
 // Write takes what the script prints.
 func (r *Reporter) Write(p []byte) (int, error) {
+	if r.guarded != nil {
+		return r.guarded.Write(p)
+	}
+	return r.write(p)
+}
+
+type writerFunc func([]byte) (int, error)
+
+func (write writerFunc) Write(p []byte) (int, error) { return write(p) }
+
+// guard applies --max-output and --content-boundaries to what the host's script prints.
+func (r *Reporter) guard(host *builtins.Host, g config.Guards) {
+	if g.MaxOutput > 0 || g.ContentBoundaries {
+		r.guarded = guard.NewOutput(writerFunc(r.write), g.MaxOutput, g.ContentBoundaries)
+		host.Saw = r.guarded.From
+	}
+}
+
+func (r *Reporter) write(p []byte) (int, error) {
 	if r.stdout != nil {
 		return r.stdout.Write(p)
 	}
@@ -87,6 +111,9 @@ func (r *Reporter) Notify(n notice.Note) {
 	text = guard.Printable(text)
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if n.Urgent && r.stdout == nil && r.stderr != nil {
+		fmt.Fprintln(r.stderr, text)
+	}
 	switch {
 	case r.stdout != nil:
 		fmt.Fprintln(r.stderr, text)
@@ -126,10 +153,14 @@ func (r *Reporter) emit(output builtins.Output) error {
 
 // Result returns what was collected, for a run that ended with err.
 func (r *Reporter) Result(err error) *Result {
+	var boundary *guard.Boundary
+	if r.guarded != nil {
+		boundary = r.guarded.Boundary()
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	result := r.result
-	result.OK, result.Text = err == nil, r.text.String()
+	result.OK, result.Text, result.Boundary = err == nil, r.text.String(), boundary
 	if r.dropped > 0 {
 		result.Notices = append(result.Notices, fmt.Sprintf("%d more notices are in the event log only.", r.dropped))
 	}

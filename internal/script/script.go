@@ -53,6 +53,7 @@ func Open(ctx context.Context, settings *config.Settings, script Script, reporte
 	if r.Env, err = builtins.NewEnv(ctx, host, settings, guard.Rules{}); err != nil {
 		return nil, err
 	}
+	reporter.guard(host, r.Env.Settings.Guards)
 	r.attached = r.Env.Attach(ctx)
 	return r, nil
 }
@@ -167,6 +168,9 @@ func (r *Runner) Trace(ctx context.Context, failure *fault.Error) {
 func (r *Runner) Close() {
 	if r.interpreter != nil {
 		r.interpreter.Close()
+	}
+	if r.reporter.guarded != nil {
+		_ = r.reporter.guarded.Close() // an output that has failed has already failed the script
 	}
 	r.daemon.Close()
 	r.Env.Dir.Close()
