@@ -35,6 +35,7 @@ func subcommands() []*cli.Command {
 		controlCommands(),
 		sessionCommands(),
 		logCommands(),
+		installCommands(),
 
 		// Guards.
 		connectCommands(),
@@ -42,6 +43,9 @@ func subcommands() []*cli.Command {
 		confirmCommands(),
 
 		// Logins.
+		secretCommands(),
+		authCommands(),
+		emailCommands(),
 
 		// Reading and searching.
 
