@@ -50,6 +50,10 @@ func (s *Session) setLink(ctx context.Context, l *link) {
 	s.markLive(ctx, &l.launch)
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.link != nil {
+		s.lastRef = s.link.pages.LastRef()
+	}
+	l.pages.ContinueRefs(s.lastRef)
 	s.link = l
 }
 

@@ -25,10 +25,12 @@ type Session struct {
 	turn   chan struct{}
 	shared sync.Map
 
-	mu       sync.Mutex
-	rules    guard.Rules
-	link     *link
-	current  string
+	mu      sync.Mutex
+	rules   guard.Rules
+	link    *link
+	current string
+	// lastRef is the newest ref of an earlier link: a ref is never reused in its session.
+	lastRef  int
 	lastUsed time.Time
 	closed   bool
 }
@@ -177,7 +179,9 @@ func (s *Session) Disconnect(ctx context.Context) error {
 func (s *Session) unlink(ctx context.Context) (err error) {
 	s.mu.Lock()
 	l := s.link
-	s.link, s.current = nil, ""
+	if s.link, s.current = nil, ""; l != nil {
+		s.lastRef = l.pages.LastRef()
+	}
 	s.mu.Unlock()
 	if l == nil {
 		return nil
