@@ -37,8 +37,8 @@ var opaqueToNames = wordSet(
 function nameOf(el, role = roleOf(el), naming = newNaming()) {
   naming.visiting.clear();
   naming.visiting.add(el);
-  const name = squeeze(authoredName(el, naming)) || (namedByContent.has(role) ? squeeze(contentName(el, naming)) : "");
-  if (name || (role === "textbox" && labelsOf(el, naming).some(isRendered))) return name;
+  const name = squeeze(authoredName(el, naming)) || (namedByContent.has(role) && el.localName !== "input" ? squeeze(contentName(el, naming)) : "");
+  if (name || (el.hasAttribute("placeholder") && labelsOf(el, naming).length)) return name;
   return squeeze(el.getAttribute("title") || el.getAttribute("placeholder") || el.getAttribute("aria-placeholder") || "");
 }
 

@@ -66,7 +66,7 @@ function applyStep(step, found, hidden) {
       return candidates().filter((el) => hasRole(el, step) && (hidden || isExposed(el)));
     case "name": {
       const named = step.narrow ? candidates() : candidates().filter((el) => roleOf(el) && (hidden || isExposed(el)));
-      return bestMatches(named, step.match, (el) => [nameOf(el, roleOf(el) || "clickable", { ...naming, hidden })]);
+      return bestMatches(named, step.match, (el) => [nameOf(el, roleOf(el) || "clickable", { ...naming, hidden }) || (el.getAttribute("placeholder") ?? "")]);
     }
     case "label":
       return bestMatches(candidates(), step.match, (el) => labelTexts(el, naming));
