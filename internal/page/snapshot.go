@@ -93,9 +93,7 @@ func (s *survey) walk(ctx context.Context, w *World, root int, o SnapshotOptions
 	if err != nil {
 		return err
 	}
-	if main, err := w.Frame.PageWorld(ctx); err == nil {
-		main.announceListeners()
-	}
+	w.announceListeners(ctx)
 	walked := w.Send("survey", root, o)
 	if again, err := count.adopt(ctx); err != nil {
 		return err
@@ -116,11 +114,13 @@ func (s *survey) walk(ctx context.Context, w *World, root int, o SnapshotOptions
 }
 
 // announceListeners runs see/listeners.js in the page's world. A page that breaks it only loses that help.
-func (w *World) announceListeners() {
-	w.Session.Send(runtime.CommandEvaluate, runtime.EvaluateParams{
-		Expression: "(" + listenersLibrary().Source + ")(getEventListeners)", UniqueContextID: w.uniqueID,
-		IncludeCommandLineAPI: new(true), Silent: new(true),
-	})
+func (w *World) announceListeners(ctx context.Context) {
+	if main, err := w.Frame.PageWorld(ctx); err == nil {
+		main.Session.Send(runtime.CommandEvaluate, runtime.EvaluateParams{
+			Expression: "(" + listenersLibrary().Source + ")(getEventListeners)", UniqueContextID: main.uniqueID,
+			IncludeCommandLineAPI: new(true), Silent: new(true),
+		})
+	}
 }
 
 func (s *survey) placeBoxes(ctx context.Context) error {

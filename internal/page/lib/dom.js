@@ -7,6 +7,9 @@
 /** Closed shadow roots that Go has found, by host. @type {WeakMap<Element, ShadowRoot>} */
 var closedRoots = new WeakMap();
 
+/** Whether shadowOf has ever found a root in this document. Until it has, walks can take short cuts. */
+var shadowsSeen = false;
+
 /** Frame ids that Go has told us, by the element that holds the frame. @type {WeakMap<Element, string>} */
 var frameIds = new WeakMap();
 
@@ -16,7 +19,9 @@ var frameIds = new WeakMap();
  * @returns {ShadowRoot | null}
  */
 function shadowOf(el) {
-  return el.shadowRoot ?? closedRoots.get(el) ?? null;
+  const root = el.shadowRoot ?? closedRoots.get(el) ?? null;
+  if (root) shadowsSeen = true;
+  return root;
 }
 
 /**
@@ -187,6 +192,7 @@ function describe(el) {
  * @param {string} text
  */
 function squeeze(text) {
+  if (!/[^\S ]|[\u200b\u00ad]| {2}/.test(text)) return text.trim();
   return text.replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ").trim();
 }
 

@@ -5,6 +5,7 @@
  * @typedef {object} Naming
  * @property {Map<Node, Map<Element, Element[]>>} labels each root's labels, by control
  * @property {(el: Element) => boolean} mayBeDecorated false if el surely has no ::before, ::after or text-transform
+ * @property {() => boolean} inDocument true if surely no shadow root is involved
  * @property {Set<Element>} visiting the elements that the name in hand has used
  * @property {boolean} hidden whether hidden content counts: it does under a hidden aria-labelledby target
  * @property {boolean} referenced whether aria-labelledby has been followed
@@ -12,7 +13,7 @@
 
 /** @returns {Naming} */
 function newNaming() {
-  return { labels: new Map(), mayBeDecorated: () => true, visiting: new Set(), hidden: false, referenced: false };
+  return { labels: new Map(), mayBeDecorated: () => true, inDocument: () => false, visiting: new Set(), hidden: false, referenced: false };
 }
 
 /** The roles that take their name from their content. */
@@ -35,8 +36,7 @@ var opaqueToNames = wordSet(
  * @param {Naming} [naming]
  */
 function nameOf(el, role = roleOf(el), naming = newNaming()) {
-  naming.visiting.clear();
-  naming.visiting.add(el);
+  naming.visiting = new Set([el]);
   const name = squeeze(authoredName(el, naming)) || (namedByContent.has(role) && el.localName !== "input" ? squeeze(contentName(el, naming)) : "");
   if (name || (el.hasAttribute("placeholder") && labelsOf(el, naming).length)) return name;
   return squeeze(el.getAttribute("title") || el.getAttribute("placeholder") || el.getAttribute("aria-placeholder") || "");
@@ -72,9 +72,9 @@ function referencedName(el, naming) {
  * @param {Naming} naming
  */
 function labelsOf(el, naming) {
-  if (!("labels" in el) && !el.localName.includes("-")) return [];
+  if (!/^(input|button|select|textarea|meter|output|progress)$|-/.test(el.localName)) return [];
   // el.labels searches the whole document for each control.
-  const root = /** @type {Document | ShadowRoot} */ (el.getRootNode());
+  const root = naming.inDocument() ? document : /** @type {Document | ShadowRoot} */ (el.getRootNode());
   let byControl = naming.labels.get(root);
   if (!byControl) {
     naming.labels.set(root, (byControl = new Map()));
@@ -92,7 +92,13 @@ function labelsOf(el, naming) {
  * @returns {string}
  */
 function labelText(el, naming) {
-  return labelsOf(el, naming).map((label) => (label.ariaHidden === "true" ? "" : partName(label, naming, true))).join(" ");
+  let text = "";
+  for (const label of labelsOf(el, naming)) {
+    if (naming.visiting.has(label) || label.getAttribute("aria-hidden") === "true") continue;
+    naming.visiting.add(label);
+    if (naming.hidden || isRendered(label)) text += " " + (authoredName(label, naming) || contentName(label, naming));
+  }
+  return text;
 }
 
 /**
@@ -193,12 +199,16 @@ function embeddedValue(el, role) {
  */
 function contentName(el, naming) {
   let text = "";
-  const folded = el.localName === "details" && !el.hasAttribute("open");
-  eachFlatChild(el, (child) => {
-    if (folded && child.nodeName !== "SUMMARY") return;
-    if (child instanceof Text) text += transformedText(child.data, el, naming);
-    else if (child instanceof Element) text += partName(child, naming);
-  });
+  const tag = el.localName;
+  if (tag !== "slot" && !el.childElementCount && !shadowOf(el)) text = transformedText(el.textContent ?? "", el, naming);
+  else {
+    const folded = tag === "details" && !el.hasAttribute("open");
+    eachFlatChild(el, (child) => {
+      if (folded && child.nodeName !== "SUMMARY") return;
+      if (child instanceof Text) text += transformedText(child.data, el, naming);
+      else if (child instanceof Element) text += partName(child, naming);
+    });
+  }
   return naming.mayBeDecorated(el) ? generatedText(el, "::before") + text + generatedText(el, "::after") : text;
 }
 

@@ -20,7 +20,7 @@ var numbered = [];
  */
 function numberOf(el, role, name) {
   let id = numberByElement.get(el);
-  if (id) Object.assign(numbered[id - 1], { role, name });
+  if (id) [numbered[id - 1].role, numbered[id - 1].name] = [role, name];
   else numberByElement.set(el, (id = numbered.push({ el: new WeakRef(el), role, name })));
   return id;
 }

@@ -12,7 +12,7 @@ function isSecretField(field, label = "") {
   if (field.type === "password") secretFields.add(field);
   if (secretFields.has(field)) return true;
   if (/password|one-time-code|cc-(number|csc|exp)/i.test(field.getAttribute("autocomplete") ?? "")) return true;
-  if (!/^(text|tel|number|textarea)$/.test(field.type)) return false;
+  if (!/^(text|tel|number|textarea)$/.test(field.type) || /^\d\d?$/.test(field.value)) return false;
   const hints = ["name", "id", "aria-label", "placeholder"].map((name) => field.getAttribute(name)).join(" ");
   if (soundsSecret(hints + " " + label) || isCardNumber(field.value)) return true;
   return getComputedStyle(field).getPropertyValue("-webkit-text-security") !== "none";

@@ -26,14 +26,17 @@ function styleHints() {
       if (rule.style.textTransform) transformed.push(selector);
       return rule.cssRules.length === 0;
     });
+  // The browser has fast paths for a selector by itself, but a pass for each of many would cost more.
+  /** @param {string[]} selectors */
+  const select = (selectors) => (selectors.length > 8 ? [selectors.join()] : selectors).flatMap((one) => [...document.querySelectorAll(one)]);
   try {
     if (![...document.styleSheets, ...document.adoptedStyleSheets].every((sheet) => read(sheet.cssRules))) return null;
-    const decorated = new Set(document.querySelectorAll(generated.join()));
-    for (const el of document.querySelectorAll(transformed.join())) {
+    const decorated = new Set(select(generated));
+    for (const el of select(transformed)) {
       decorated.add(el);
       for (const inner of el.querySelectorAll("*")) decorated.add(inner);
     }
-    return { cursors: new Set(document.querySelectorAll(cursors.join())), decorated };
+    return { cursors: new Set(select(cursors)), decorated };
   } catch {
     return null; // a sheet from another origin
   }

@@ -36,5 +36,6 @@ function survey(root, options) {
  */
 function surveyText(root) {
   const top = root ? numberedElement(root) : document.body;
-  return top ? visibleText(top) : "";
+  if (!top) return "";
+  return !root && !shadowsSeen ? document.body.innerText : visibleText(top);
 }

@@ -34,6 +34,10 @@
  * @property {boolean} shadow styled by sheets that styleHints has not read
  */
 
+/** What an interactive snapshot must look at, besides elements with a cursor, a listener or a shadow root. */
+var markedTags = wordSet("a area button input select textarea option summary label h1 h2 h3 h4 h5 h6 head body dialog iframe frame object embed video audio");
+var markedAttributes = ["role", "aria-hidden", "aria-disabled", "inert", "onclick", "tabindex", "draggable", "contenteditable"];
+
 /**
  * Lists what is in root, or in the whole document.
  * @param {Element | null} root
@@ -45,7 +49,11 @@ function walk(root, options) {
   const { interactive } = options;
   const hints = styleHints();
   const naming = newNaming();
-  if (hints) naming.mayBeDecorated = (el) => hints.decorated.has(el) || el.getRootNode() !== document || el.assignedSlot !== null;
+  if (root && root.getRootNode() !== document) shadowsSeen = true;
+  naming.inDocument = () => !shadowsSeen;
+  if (hints) naming.mayBeDecorated = (el) => shadowsSeen || hints.decorated.has(el);
+  // Most elements are plain wrappers. A search for the others is far quicker than questions to each.
+  const marked = hints && interactive ? new Set([top, ...markedAttributes.flatMap((name) => [...document.querySelectorAll(`[${name}]`)])]) : null;
   /** @type {Line[]} */
   const lines = [];
   /** @type {Map<Line, Element>} */
@@ -62,23 +70,26 @@ function walk(root, options) {
   /**
    * @param {Element} el
    * @param {Around} around
+   * @returns {void}
    */
   function visit(el, around) {
     const tag = el.localName;
+    const plain = marked && !around.shadow && !markedTags.has(tag) && !marked.has(el) && !hints?.cursors.has(el) && !listening.has(el);
+    if (plain && !shadowOf(el)) return visitChildElements(el, around);
     if (tag === "script" || tag === "style" || tag === "head" || tag === "noscript") return;
     const attributed = el.hasAttributes();
     if (attributed && el !== top && tag !== "body" && (el.getAttribute("aria-hidden") === "true" || el.hasAttribute("inert"))) return;
-    const styled = !interactive || (!around.control && (!hints || around.shadow || hints.cursors.has(el)));
+    let role = frameIds.has(el) ? "Iframe" : roleOf(el);
+    const control = isControlRole(role);
+    const styled = !interactive || (!around.control && !control && (!hints || around.shadow || hints.cursors.has(el)));
     const style = styled ? getComputedStyle(el) : null;
     const display = style?.display;
     if (display === "none" && tag !== "area") return;
     const block = !interactive && (tag === "br" || (display !== "inline" && display !== "contents"));
     if (block) flushText(around.depth);
 
-    const pointer = style && !around.control ? style.cursor === "pointer" : around.pointer;
+    const pointer = control || (style && !around.control ? style.cursor === "pointer" : around.pointer);
     const disabled = around.disabled || (attributed && el.getAttribute("aria-disabled") === "true");
-    let role = frameIds.has(el) ? "Iframe" : roleOf(el);
-    const control = isControlRole(role);
     const clickable = !control && !around.control && isClickable(el, role, pointer && !around.pointer);
     if (clickable && (!role || role === "paragraph")) role = "clickable";
     const listed = control || clickable || (interactive ? givesContext(el, role) : role !== "" && role !== "paragraph");
@@ -103,11 +114,16 @@ function walk(root, options) {
    * @param {Element} el
    * @param {Around} around
    */
+  function visitChildElements(el, around) {
+    for (let child = el.firstElementChild; child; child = child.nextElementSibling) visit(child, around);
+  }
+
+  /**
+   * @param {Element} el
+   * @param {Around} around
+   */
   function visitChildren(el, around) {
-    if (interactive && !around.shadow && el.localName !== "slot") {
-      for (let child = el.firstElementChild; child; child = child.nextElementSibling) visit(child, around);
-      return;
-    }
+    if (interactive && !around.shadow) return visitChildElements(el, around);
     /** @type {boolean | undefined} */
     let shown;
     eachFlatChild(el, (child) => {
@@ -179,7 +195,12 @@ function walk(root, options) {
  * @param {string} role
  */
 function givesContext(el, role) {
-  if (role === "heading" || role === "Iframe" || role === "dialog" || role === "alertdialog" || role === "alert") return true;
+  if (role === "heading") {
+    // A heading that is all link would only say the same again.
+    const child = el.firstChild;
+    return !(child instanceof HTMLAnchorElement && !child.nextSibling && child.hasAttribute("href"));
+  }
+  if (role === "Iframe" || role === "dialog" || role === "alertdialog" || role === "alert") return true;
   return (role === "Video" || role === "Audio") && el.hasAttribute("controls");
 }
 
