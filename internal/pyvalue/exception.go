@@ -21,6 +21,8 @@ type Exception struct {
 	Hint, Trace, UserPrompt string
 	// Cause is set by raise … from; Context is the exception that was being handled.
 	Cause, Context *Exception
+	// HideContext is set by raise … from.
+	HideContext bool
 	// Stack is where the exception was first raised, outermost call first.
 	Stack starlark.CallStack
 

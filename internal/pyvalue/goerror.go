@@ -94,6 +94,8 @@ func fromInterpreter(err error) *Exception {
 			name = "str"
 		}
 		return Errorf(TypeError, "'%s' object is not callable", name)
+	case text == "Starlark stack overflow":
+		return Errorf(RecursionError, "maximum recursion depth exceeded")
 	case strings.HasPrefix(text, "unhashable"):
 		_, name, _ := strings.Cut(text, ": ")
 		return Errorf(TypeError, "unhashable type: '%s'", name)

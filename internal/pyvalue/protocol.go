@@ -25,9 +25,11 @@ type Thread = starlark.Thread
 // Object supplies the defaults of a Go-made type: true and unhashable.
 type Object struct{}
 
-func (Object) Freeze()               {}
-func (Object) Truth() starlark.Bool  { return true }
-func (Object) Hash() (uint32, error) { return 0, Errorf(TypeError, "unhashable type") }
+func (Object) Freeze()              {}
+func (Object) Truth() starlark.Bool { return true }
+func (Object) Hash() (uint32, error) {
+	return 0, Errorf(TypeError, "unhashable type: this value cannot be a dict key or a set member")
+}
 
 // Wrapper is a value that extends a str, bytes, dict, list or tuple, as a Python
 // subclass would: a response, a defaultdict, a named tuple. Whatever it does not

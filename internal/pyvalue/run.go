@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 	"sync"
+
+	"go.starlark.net/starlark"
 )
 
 // Run is what the threads of one script share. They take turns under one lock,
@@ -22,12 +24,48 @@ type Run struct {
 	Fork   func(context.Context) (context.Context, func())
 	// Busy, if set, reports that the running thread must not be switched just now.
 	Busy func() bool
+	// Traceback words an exception's calls, for the traceback module.
+	Traceback func(e *Exception) string
+	// RecursionLimit, if above zero, replaces MaxDepth as the bound on nested calls.
+	RecursionLimit int
 
 	lock    sync.Mutex
 	current *Thread
 	workers map[*Worker]struct{}
 	closers []*func() error
 	locals  map[any]any
+	paused  map[*coroutine]struct{}
+
+	abandonedLock sync.Mutex
+	abandoned     []*coroutine
+}
+
+// maxRecursionLimit keeps the deepest script well inside Go's stack.
+const maxRecursionLimit = 20_000
+
+func (r *Run) recursionLimit() int {
+	if r.RecursionLimit > 0 {
+		return min(r.RecursionLimit, maxRecursionLimit)
+	}
+	return MaxDepth
+}
+
+// CheckDepth fails if the running thread is too deep in calls. counts tells the
+// script's own functions from the frames that do not count.
+func (r *Run) CheckDepth(counts func(starlark.Callable) bool) error {
+	thread, limit := r.current, r.recursionLimit()
+	if thread.CallStackDepth() <= limit {
+		return nil
+	}
+	for i := range thread.CallStackDepth() {
+		if counts(thread.DebugFrame(i).Callable()) {
+			limit--
+		}
+	}
+	if limit < 0 {
+		return Errorf(RecursionError, "maximum recursion depth exceeded")
+	}
+	return nil
 }
 
 // RunOf returns the run that thread belongs to. A bare starlark.Thread gets one

@@ -30,6 +30,9 @@ type task struct {
 	endGrace context.CancelFunc
 	cleaning int
 	ticks    uint
+	// handling is the exception of the innermost except clause; generators counts those being resumed.
+	handling   *Exception
+	generators int
 }
 
 func taskOf(thread *Thread) *task {
@@ -143,12 +146,9 @@ func CleanUp(thread *Thread, fn func()) {
 	}
 	t.cleaning++
 	thread.Uncancel()
-	defer func() {
-		if t.cleaning--; t.context().Err() != nil {
-			thread.Cancel("stopped")
-		}
-	}()
 	fn()
+	t.cleaning--
+	thread.SetMaxExecutionSteps(thread.Steps) // the next instruction ends the turn, and so stops again
 }
 
 // Call calls fn with positional arguments. For keywords, use starlark.Call.

@@ -100,7 +100,7 @@ func ParallelMap(thread *Thread, fn, items Value, workers int) (*starlark.List, 
 		}
 	}
 	if m.err != nil {
-		return nil, m.err
+		return nil, Rethrow(thread, m.err)
 	}
 	return starlark.NewList(values), nil
 }
