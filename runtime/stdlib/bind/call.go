@@ -7,6 +7,7 @@ package bind
 
 import (
 	"fmt"
+	"math/big"
 
 	"go.starlark.net/starlark"
 
@@ -252,11 +253,7 @@ func ToValue(v any) Value {
 	case []Value:
 		return starlark.NewList(v)
 	case []string:
-		items := make([]Value, len(v))
-		for i, s := range v {
-			items[i] = starlark.String(s)
-		}
-		return starlark.NewList(items)
+		return starlark.NewList(Strings(v))
 	case Value:
 		return v
 	}
@@ -275,3 +272,24 @@ func CheckSize(n, limit int) {
 		Raise(pyvalue.MemoryError, "the result would have %d items; the limit is %d", n, limit)
 	}
 }
+
+// Strings returns a tuple of strs.
+func Strings(texts []string) starlark.Tuple {
+	tuple := make(starlark.Tuple, len(texts))
+	for i, s := range texts {
+		tuple[i] = starlark.String(s)
+	}
+	return tuple
+}
+
+// Exact returns a finite number as a fraction, or nil for another value.
+func Exact(v Value) *big.Rat {
+	if n, ok := v.(starlark.Int); ok {
+		return new(big.Rat).SetInt(n.BigInt())
+	}
+	if f, ok := pyvalue.AsFloat(v); ok {
+		return new(big.Rat).SetFloat64(f)
+	}
+	return nil
+}
+

@@ -32,17 +32,9 @@ func NewRecordType(name string, fields ...string) *RecordType {
 	t.Class.Static = func(name string) Value {
 		return member(name, Funcs{
 			"_make(iterable)": func(c *Call) any { return t.construct(c.Thread, c.Items("iterable"), nil, nil) },
-		}, Values{"_fields": t.names()})
+		}, Values{"_fields": Strings(t.Fields)})
 	}
 	return t
-}
-
-func (t *RecordType) names() starlark.Tuple {
-	names := make(starlark.Tuple, len(t.Fields))
-	for i, field := range t.Fields {
-		names[i] = starlark.String(field)
-	}
-	return names
 }
 
 func (t *RecordType) construct(thread *starlark.Thread, args starlark.Tuple, kwargs []starlark.Tuple, defaults []Value) *Record {
@@ -121,7 +113,7 @@ func (r *Record) Attr(name string) (v Value, err error) {
 			}
 			return dict
 		},
-	}, Values{"_fields": r.kind.names()}), nil
+	}, Values{"_fields": Strings(r.kind.Fields)}), nil
 }
 
 // Put is dict[key] = v, for values that ToValue converts.
