@@ -40,7 +40,6 @@ func jsonModule(*starlark.Thread) *pyvalue.Module {
 	}, bind.Values{
 		"JSONDecodeError": pyvalue.JSONDecodeError,
 		"JSONDecoder":     bind.ClassOf[*jsonDecoder](),
-		"decoder":         bind.Module("json.decoder", nil, bind.Values{"JSONDecodeError": pyvalue.JSONDecodeError}),
 		"indent":          starjson.Module.Members["indent"],
 	})
 }
@@ -124,4 +123,8 @@ func (*jsonDecoder) Spec() bind.Spec[*jsonDecoder] {
 			},
 		},
 	}
+}
+
+func jsonDecoderModule(*starlark.Thread) *pyvalue.Module {
+	return bind.Module("json.decoder", nil, bind.Values{"JSONDecodeError": pyvalue.JSONDecodeError, "JSONDecoder": bind.ClassOf[*jsonDecoder]()})
 }

@@ -171,15 +171,6 @@ func (c *Call) Method(v Value, name string, args ...Value) Value {
 // Tick ends the call if the script must stop. Long loops call it.
 func (c *Call) Tick() { Check(pyvalue.Stopped(c.Thread)) }
 
-// Refuse raises an error if any of the named arguments is given.
-func (c *Call) Refuse(names ...string) {
-	for _, name := range names {
-		if c.Has(name) {
-			Raise(pyvalue.NotImplementedError, "%s() does not support the argument '%s' here", c.sig.name, name)
-		}
-	}
-}
-
 // Text returns the content of a str or bytes.
 func Text(v Value) (s string, binary, ok bool) {
 	if s, ok := pyvalue.AsString(v); ok {
@@ -292,4 +283,3 @@ func Exact(v Value) *big.Rat {
 	}
 	return nil
 }
-

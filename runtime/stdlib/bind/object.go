@@ -172,3 +172,6 @@ func Iterator(name string, next func(c *Call) Value) Value {
 func IteratorOf(name string, items []Value) Value {
 	return pyvalue.NewIterator(name, Must(pyvalue.Iter(starlark.Tuple(items))))
 }
+
+// Identity hashes a value that equals only itself.
+func Identity[T any](p *T) uint32 { return uint32(reflect.ValueOf(p).Pointer() >> 4) }

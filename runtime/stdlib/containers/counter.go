@@ -73,7 +73,9 @@ func (*counter) Spec() bind.Spec[*counter] {
 }
 
 func (n *counter) update(c *bind.Call, op syntax.Token) *counter {
-	add := func(key, amount bind.Value) { bind.Put(n.dict, key, bind.Must(pyvalue.Binary(op, n.count(key), amount))) }
+	add := func(key, amount bind.Value) {
+		bind.Put(n.dict, key, bind.Must(pyvalue.Binary(op, n.count(key), amount)))
+	}
 	pairs := c.Keywords
 	if dict, ok := pyvalue.Unwrap(c.Arg("iterable")).(*starlark.Dict); ok {
 		pairs = append(dict.Items(), pairs...)

@@ -6,11 +6,13 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"bexec/internal/config"
 	"bexec/internal/pyvalue"
 	"bexec/runtime/stdlib/bind"
 )
 
 // environ is os.environ: the run's own copy, since one process may run many scripts.
+// It leaves out the vault's key.
 type environ struct {
 	bind.Object[*environ]
 	run  *pyvalue.Run
@@ -27,8 +29,9 @@ func (e *environ) open(name string) *starlark.Dict {
 	if e.vars == nil {
 		e.vars = new(starlark.Dict)
 		for _, pair := range os.Environ() {
-			name, value, _ := strings.Cut(pair, "=")
-			bind.Put(e.vars, name, value)
+			if name, value, _ := strings.Cut(pair, "="); !strings.EqualFold(name, config.KeyVariable) {
+				bind.Put(e.vars, name, value)
+			}
 		}
 	}
 	return e.vars

@@ -26,11 +26,13 @@ func Math(*starlark.Thread) *pyvalue.Module {
 		"isfinite(x)":    func(c *bind.Call) any { return finite(c.Float("x")) },
 		"atan2(y, x)":    func(c *bind.Call) any { return math.Atan2(c.Float("y"), c.Float("x")) },
 		"copysign(x, y)": func(c *bind.Call) any { return math.Copysign(c.Float("x"), c.Float("y")) },
-		"fmod(x, y)":     func(c *bind.Call) any { return checked(math.Mod(c.Float("x"), c.Float("y")), c.Float("x"), c.Float("y")) },
-		"pow(x, y)":      power,
-		"modf(x)":        func(c *bind.Call) any { whole, part := math.Modf(c.Float("x")); return bind.Tuple(part, whole) },
-		"log2(x)":        func(c *bind.Call) any { return logarithm(c.Arg("x"), math.Log2) },
-		"log10(x)":       func(c *bind.Call) any { return logarithm(c.Arg("x"), log10) },
+		"fmod(x, y)": func(c *bind.Call) any {
+			return checked(math.Mod(c.Float("x"), c.Float("y")), c.Float("x"), c.Float("y"))
+		},
+		"pow(x, y)": power,
+		"modf(x)":   func(c *bind.Call) any { whole, part := math.Modf(c.Float("x")); return bind.Tuple(part, whole) },
+		"log2(x)":   func(c *bind.Call) any { return logarithm(c.Arg("x"), math.Log2) },
+		"log10(x)":  func(c *bind.Call) any { return logarithm(c.Arg("x"), log10) },
 		"log(x, base?)": func(c *bind.Call) any {
 			if c.Arg("base") == nil {
 				return logarithm(c.Arg("x"), math.Log)

@@ -52,9 +52,11 @@ func (*generator) Spec() bind.Spec[*generator] {
 		Name: "random.Random",
 		New:  bind.Def("Random(x=None)", func(c *bind.Call) any { return newGenerator(c.Arg("x")) }),
 		Methods: bind.Methods[*generator]{
-			"seed(a=None)":  func(g *generator, c *bind.Call) any { *g = *newGenerator(c.Arg("a")); return nil },
-			"random()":      func(g *generator, _ *bind.Call) any { return g.float() },
-			"uniform(a, b)": func(g *generator, c *bind.Call) any { return c.Float("a") + float64((c.Float("b")-c.Float("a"))*g.float()) },
+			"seed(a=None)": func(g *generator, c *bind.Call) any { *g = *newGenerator(c.Arg("a")); return nil },
+			"random()":     func(g *generator, _ *bind.Call) any { return g.float() },
+			"uniform(a, b)": func(g *generator, c *bind.Call) any {
+				return c.Float("a") + float64((c.Float("b")-c.Float("a"))*g.float())
+			},
 			"getrandbits(k)": func(g *generator, c *bind.Call) any {
 				bind.CheckSize(c.Int("k"), 1<<20)
 				return starlark.MakeBigInt(g.bits(int(natural(c, "k"))))

@@ -2,16 +2,12 @@ package threads
 
 import (
 	"runtime"
-	"sync/atomic"
 
 	"go.starlark.net/starlark"
 
 	"bexec/internal/pyvalue"
 	"bexec/runtime/stdlib/bind"
 )
-
-// serials gives futures their hashes.
-var serials atomic.Uint32
 
 // executor is a ThreadPoolExecutor. Its workers end when the queue is empty, so
 // one that is never shut down does not hold up the end of the run.
@@ -44,7 +40,7 @@ func (*executor) Spec() bind.Spec[*executor] {
 			return e
 		}),
 		Methods: bind.Methods[*executor]{
-			"submit(fn, *args, **kwargs)":                     func(e *executor, c *bind.Call) any { return e.submit(c, c.Rest, c.Keywords) },
+			"submit(fn, *args, **kwargs)":                    func(e *executor, c *bind.Call) any { return e.submit(c, c.Rest, c.Keywords) },
 			"map(fn, *iterables, timeout=None, chunksize=1)": (*executor).mapAll,
 			"shutdown(wait=True, *, cancel_futures=False)": func(e *executor, c *bind.Call) any {
 				if c.Bool("cancel_futures") {
@@ -81,7 +77,7 @@ func (e *executor) submit(c *bind.Call, args starlark.Tuple, kwargs []starlark.T
 			e.idle = make(chan struct{})
 		}
 	}
-	f := &future{serial: serials.Add(1), done: make(chan struct{}), work: func(thread *starlark.Thread) (bind.Value, error) {
+	f := &future{done: make(chan struct{}), work: func(thread *starlark.Thread) (bind.Value, error) {
 		return starlark.Call(thread, c.Arg("fn"), args, kwargs)
 	}}
 	e.queue = append(e.queue, f)

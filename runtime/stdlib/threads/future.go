@@ -36,18 +36,17 @@ const (
 
 type future struct {
 	bind.Object[*future]
-	serial uint32
-	work   func(*starlark.Thread) (bind.Value, error)
-	state  state
-	value  bind.Value
-	err    error
+	work  func(*starlark.Thread) (bind.Value, error)
+	state state
+	value bind.Value
+	err   error
 	// done is closed, and then the watchers are called, when the future ends.
 	done     chan struct{}
 	watchers []func(*starlark.Thread)
 }
 
 func (f *future) Attr(name string) (bind.Value, error) { return bind.Attr(f, name) }
-func (f *future) Hash() (uint32, error)                { return f.serial, nil }
+func (f *future) Hash() (uint32, error)                { return bind.Identity(f), nil }
 
 func (*future) Spec() bind.Spec[*future] {
 	return bind.Spec[*future]{Name: "concurrent.futures.Future", Methods: bind.Methods[*future]{
