@@ -16,6 +16,15 @@ type topic struct {
 func topics() []topic {
 	return []topic{
 		// Pages.
+		{"Tabs", navigationHelpers},
+		{"Tabs", tabHelpers},
+		{"Raw input", rawInputHelpers},
+		{"Waits", waitHelpers},
+		{"Escape hatches", escapeHelpers},
+		{"Acting", actingHelpers},
+		{"Acting", frameHelpers},
+		{"Acting", dialogHelpers},
+		{"Pictures", pictureHelpers},
 
 		// Looking at them.
 		{"Seeing", snapshotHelpers},

@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"bexec/cdpconn"
 )
@@ -29,6 +30,8 @@ type BrowserOptions struct {
 type Browser struct {
 	Conn *cdpconn.Conn
 	BrowserOptions
+
+	transfers sync.Map // unfinished downloads, by id
 
 	mu       sync.Mutex
 	contexts []*Context
@@ -139,29 +142,36 @@ func (b *Browser) release(a attached) {
 	}
 }
 
-// claim runs a command that attaches to a tab, and gives that tab to c. The
-// tab is announced before the reply says which one it is, so it waits in parked.
+// claim runs a command that attaches to a tab, and gives that tab to c.
 func (b *Browser) claim(ctx context.Context, c *Context, method string, params any) (*Tab, error) {
-	ours, targetID, err := b.unpark(ctx, method, params)
-	if len(ours) > 0 {
-		return c.addTab(ours[0], nil), nil
-	}
-	if err != nil {
+	result, ours, err := b.attach(ctx, method, params)
+	if ours != nil {
+		return c.addTab(*ours, nil), nil
+	} else if err != nil {
 		return nil, err
 	}
-	return c.Tab(targetID)
+	return c.Tab(attachment(result).TargetID)
 }
 
-// unpark runs the command, and takes the tab that it names out of parked.
-func (b *Browser) unpark(ctx context.Context, method string, params any) (ours []attached, targetID string, err error) {
+// attachReply is what Target.createTarget and Target.attachToTarget answer.
+type attachReply struct {
+	TargetID  string `json:"targetId"`
+	SessionID string `json:"sessionId"`
+}
+
+func attachment(result jsontext.Value) (reply attachReply) {
+	_ = cdpconn.Decode(result, &reply) // there is none if the command failed
+	return reply
+}
+
+// attach runs such a command, and returns the new session unless a Context has
+// it already. A tab is announced before the reply names it, so it waits in parked.
+func (b *Browser) attach(ctx context.Context, method string, params any) (result jsontext.Value, ours *attached, err error) {
 	b.mu.Lock()
 	b.claiming++
 	b.mu.Unlock()
-	var reply struct {
-		TargetID  string `json:"targetId"`
-		SessionID string `json:"sessionId"`
-	}
-	err = b.Conn.Call(ctx, method, params, &reply)
+	err = b.Conn.Call(ctx, method, params, &result)
+	reply := attachment(result)
 
 	b.mu.Lock()
 	b.claiming--
@@ -169,7 +179,7 @@ func (b *Browser) unpark(ctx context.Context, method string, params any) (ours [
 	for _, a := range b.parked {
 		switch {
 		case a.Info.ID == reply.TargetID || a.SessionID == reply.SessionID:
-			ours = append(ours, a)
+			ours = &a
 		case b.claiming == 0:
 			strangers = append(strangers, a)
 		default:
@@ -181,7 +191,7 @@ func (b *Browser) unpark(ctx context.Context, method string, params any) (ours [
 	for _, a := range strangers {
 		b.release(a)
 	}
-	return ours, reply.TargetID, err
+	return result, ours, err
 }
 
 func (b *Browser) findTab(match func(*Tab) bool) *Tab {

@@ -10,10 +10,6 @@ import (
 	"bexec/internal/fault"
 )
 
-// alertLoop is how many alerts in a row, with no answer from the page between
-// them, are taken for a loop that will not end.
-const alertLoop = 100
-
 // Dialog is a confirm or prompt that waits for an answer.
 type Dialog struct {
 	Type          string `json:"type"`
@@ -43,14 +39,6 @@ func (d *Dialog) asError() error {
 func IsDialog(err error) bool {
 	_, ok := errors.AsType[dialogError](err)
 	return ok
-}
-
-// unlessDialog is for the end of an action, which has done its work if it opened a dialog.
-func unlessDialog(err error) error {
-	if IsDialog(err) {
-		return nil
-	}
-	return err
 }
 
 // Dialog returns the tab's open dialog, or nil.
@@ -93,6 +81,7 @@ func (t *Tab) AnswerDialog(ctx context.Context, accept bool, text *string) (*Dia
 	if text != nil {
 		params.PromptText = *text
 	}
+	before := t.main.mark()
 	if err := t.Session.Call(ctx, page.CommandHandleJavaScriptDialog, params, nil); err != nil {
 		return nil, err
 	}
@@ -101,5 +90,6 @@ func (t *Tab) AnswerDialog(ctx context.Context, accept bool, text *string) (*Dia
 			t.dialog = nil
 		}
 	})
-	return d, nil
+	before.blocked = false // the script that asked goes on now, and may navigate or ask again
+	return d, t.main.conclude(ctx, before, t.main.flush(ctx))
 }

@@ -52,7 +52,7 @@ func (t *Tab) onEvent(e cdpconn.Event) {
 	case "Network.requestWillBeSent", "Network.responseReceived", "Network.loadingFinished", "Network.loadingFailed":
 		t.update(func() { t.onNetworkEvent(e) })
 	case "Page.windowOpen":
-		t.update(func() { t.opening++ })
+		t.update(func() { t.windowsAsked, t.windowURL = t.windowsAsked+1, payload[frameEvent](e).URL })
 	case "Page.javascriptDialogOpening":
 		t.update(func() { t.onDialog(payload[Dialog](e)) })
 	case "Page.javascriptDialogClosed":
@@ -62,6 +62,7 @@ func (t *Tab) onEvent(e cdpconn.Event) {
 			t.update(func() { t.crashed = e.Method == "Inspector.targetCrashed" })
 		}
 	}
+	t.record(e)
 	t.Context.observers.Notify(Event{t, e})
 	t.observers.Notify(Event{t, e})
 }
@@ -149,11 +150,10 @@ func (t *Tab) onFrameEvent(e cdpconn.Event, p frameEvent) {
 		if f.loading.loader != "" {
 			f.loading = loading{}
 		}
-		f.document.parsed, f.document.loaded = true, true
+		f.document.advance(true)
 	case "Page.lifecycleEvent":
-		if p.LoaderID == f.document.loader {
-			f.document.loaded = f.document.loaded || p.Name == "load"
-			f.document.parsed = f.document.parsed || f.document.loaded || p.Name == "DOMContentLoaded"
+		if p.LoaderID == f.document.loader && (p.Name == "load" || p.Name == "DOMContentLoaded") {
+			f.document.advance(p.Name == "load")
 		}
 	}
 }

@@ -3,8 +3,8 @@ package page
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"slices"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
@@ -41,6 +41,15 @@ type document struct {
 	status         int
 	failure        string // the network's error, when the browser shows its own page for it
 	parsed, loaded bool
+	parsedAt       time.Time
+}
+
+// advance records that the document is parsed, and perhaps loaded too.
+func (d *document) advance(loaded bool) {
+	if !d.parsed {
+		d.parsed, d.parsedAt = true, time.Now()
+	}
+	d.loaded = d.loaded || loaded
 }
 
 // loading is a navigation that has not reached its document yet.
@@ -165,11 +174,6 @@ type Placement struct {
 // Apply takes a point from the frame's coordinates to the outer ones.
 func (p Placement) Apply(at Point) Point { return Point{p.X + at.X*p.ScaleX, p.Y + at.Y*p.ScaleY} }
 
-//go:embed js/placement.js
-var placementSource string
-
-var placementLibrary = &Library{Name: "placement.js", Source: placementSource}
-
 // Placement says where the frame's viewport lies in the main frame's.
 func (f *Frame) Placement(ctx context.Context) (Placement, error) {
 	total := Placement{ScaleX: 1, ScaleY: 1}
@@ -179,7 +183,7 @@ func (f *Frame) Placement(ctx context.Context) (Placement, error) {
 			return total, err
 		}
 		var step Placement
-		owner.World.Install(placementLibrary)
+		owner.World.Install(placementLibrary())
 		if err := owner.World.Call(ctx, "framePlacement", &step, owner); err != nil {
 			return total, err
 		}

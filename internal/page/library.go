@@ -8,7 +8,7 @@ import (
 	"sync"
 )
 
-//go:embed lib/*.js see/*.js
+//go:embed lib/*.js see/*.js act/*.js
 var elementScripts embed.FS
 
 // elementLibrary finds, names and describes elements. A document gets it when an element is first needed.

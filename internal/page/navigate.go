@@ -135,7 +135,7 @@ func (t *Tab) navigate(ctx context.Context, address string, limit time.Duration,
 	if err != nil && bounded.Err() != nil {
 		return Arrival{}, t.abandonLoad(bounded, address, limit, before)
 	}
-	if unlessDialog(err) != nil {
+	if err != nil && !IsDialog(err) {
 		return Arrival{}, err
 	}
 	return t.arrival(ctx)
@@ -250,7 +250,7 @@ func (t *Tab) arrival(ctx context.Context) (Arrival, error) {
 		} `json:"result"`
 	}
 	err := t.Await(ctx, t.Session.Send(runtime.CommandEvaluate, runtime.EvaluateParams{Expression: "String(document.title)"}), &title)
-	if unlessDialog(err) != nil && !errors.Is(err, ErrNavigated) {
+	if err != nil && !IsDialog(err) && !errors.Is(err, ErrNavigated) {
 		return Arrival{}, err
 	}
 	return locked(t, func() Arrival {

@@ -67,8 +67,14 @@ func (c *Context) TakeNotices() []string {
 }
 
 func (t *Tab) onPopup(popup *Tab) {
+	url := locked(t, func() string { return t.windowURL })
+	popup.update(func() {
+		if popup.opener = t; url != "" && url != blankURL && popup.main.loading.url == "" {
+			popup.main.loading.url = url
+		}
+	})
 	t.update(func() {
-		t.opening = max(0, t.opening-1)
+		t.windowsCame, t.windowURL = t.windowsCame+1, ""
 		if len(t.popups) < maxNotices {
 			t.popups = append(t.popups, popup)
 		} else {

@@ -20,6 +20,7 @@ type request struct {
 type requests struct {
 	inFlight   map[string]*request
 	lastChange time.Time
+	lastURL    string
 }
 
 // drop forgets requests whose end will never be reported.
@@ -54,6 +55,7 @@ func (t *Tab) onNetworkEvent(e cdpconn.Event) {
 	if known == nil {
 		return
 	}
+	r.lastURL = known.url
 	// The request for a document has its loader's id.
 	load := &loading{}
 	if f := t.frames[known.frame]; f != nil && f.loading.loader == p.RequestID {

@@ -44,14 +44,14 @@ func (s *scratch) open(ctx context.Context) error {
 	opening, cancel := context.WithTimeout(context.WithoutCancel(ctx), navigationLimit)
 	defer cancel()
 	b.hiding.Add(1)
-	ours, id, err := b.unpark(opening, target.CommandCreateTarget, target.CreateTargetParams{
+	result, ours, err := b.attach(opening, target.CommandCreateTarget, target.CreateTargetParams{
 		URL: blankURL, BrowserContextID: cdp.BrowserContextID(s.context.ID), Background: new(true),
 	})
 	b.hiding.Add(-1)
-	if s.id = target.ID(id); err != nil || len(ours) == 0 {
+	if s.id = target.ID(attachment(result).TargetID); err != nil || ours == nil {
 		return cmp.Or(err, cdpconn.ErrDetached)
 	}
-	session := b.Conn.Attached(ours[0].SessionID)
+	session := b.Conn.Attached(ours.SessionID)
 	if session == nil {
 		return cdpconn.ErrDetached
 	}

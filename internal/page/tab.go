@@ -27,6 +27,8 @@ type Tab struct {
 	observers cdpconn.Listeners[Event]
 	spare     atomic.Bool // blank, and free for NewTab to take
 	rescuing  atomic.Bool
+	// hands is held by an action, and camera by a capture.
+	hands, camera chan struct{}
 
 	// mu guards what follows, and the state of the tab's frames. It is never held across a wait.
 	mu       sync.Mutex
@@ -39,7 +41,15 @@ type Tab struct {
 	dialog   *Dialog
 	pointer  pointer
 	popups   []*Tab // those not yet reported
-	opening  int    // windows that the page has asked for and that have not come yet
+	opener   *Tab
+	log      eventLog
+
+	windowsAsked, windowsCame int
+	windowURL                 string // of the window last asked for
+
+	transfers    []*transfer // downloads that no helper has returned
+	awaitingFile int
+
 	resumed  bool
 	setUp    bool
 	setupErr error
@@ -50,6 +60,7 @@ type Tab struct {
 
 func newTab(c *Context, a attached) *Tab {
 	t := &Tab{ID: a.Info.ID, Context: c, Session: c.Browser.Conn.Attached(a.SessionID)}
+	t.hands, t.camera = make(chan struct{}, 1), make(chan struct{}, 1)
 	t.main = &Frame{Tab: t, ID: t.ID, session: t.Session, url: cmp.Or(a.Info.URL, blankURL)}
 	t.frames = map[string]*Frame{t.ID: t.main}
 	return t
@@ -117,7 +128,7 @@ func (t *Tab) sendClose() *cdpconn.Reply {
 
 func (t *Tab) onClosed() {
 	var again bool
-	t.update(func() { again, t.closed, t.dialog = t.closed, true, nil })
+	t.update(func() { again, t.closed, t.dialog, t.opener = t.closed, true, nil, nil })
 	if !again {
 		t.Context.removeTab(t)
 	}

@@ -254,15 +254,23 @@ func (w *World) send(params callParams, args []any) Pending {
 	return Pending{world: w, reply: w.Session.Send(runtime.CommandCallFunctionOn, params)}
 }
 
+// outcome waits for the call with one of the tab's two ways to await.
+func (p Pending) outcome(ctx context.Context, await func(context.Context, *cdpconn.Reply, any) error) (e evaluation, err error) {
+	if p.err != nil {
+		return e, p.err
+	}
+	err = await(ctx, p.reply, &e)
+	if errors.Is(err, errNotRun) || errors.Is(err, ErrNavigated) && p.world.Session.Err() != nil {
+		p.world.forget()
+	}
+	return e, err
+}
+
 func (p Pending) object(ctx context.Context) (remoteObject, error) {
 	if p.err != nil {
 		return remoteObject{}, p.err
 	}
-	var e evaluation
-	err := p.world.Frame.Tab.Await(ctx, p.reply, &e)
-	if errors.Is(err, errNotRun) || errors.Is(err, ErrNavigated) && p.world.Session.Err() != nil {
-		p.world.forget()
-	}
+	e, err := p.outcome(ctx, p.world.Frame.Tab.Await)
 	return e.Result, cmp.Or(err, e.failure())
 }
 

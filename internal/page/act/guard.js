@@ -1,0 +1,96 @@
+// Watching a press arrive. The page may change between the aim and the press:
+// a press that would land on something else is stopped before the page sees it.
+
+/** The guard of the press under way. @type {{verdict: Promise<string>, end: () => void} | undefined} */
+var pressGuard;
+
+/**
+ * Starts to watch. The verdict is "" if the mouse reached el, or else what went wrong.
+ * @param {Element | null} el null in a frame that no press should come to
+ * @param {number} presses 0 for a move alone
+ */
+function armGuard(el, presses) {
+  pressGuard?.end();
+  const { promise: verdict, resolve } = /** @type {PromiseWithResolvers<string>} */ (Promise.withResolvers());
+  const listening = new AbortController();
+  /** @type {string | undefined} undefined until the first event */
+  let fault;
+  const end = () => {
+    listening.abort();
+    resolve(fault ?? "did not get the mouse event");
+  };
+  /** @param {MouseEvent} event */
+  const watch = (event) => {
+    if (!event.isTrusted) return;
+    if (fault === undefined) fault = el ? pressFault(el, event) : "is in another frame";
+    else if (el && !fault && event.type === "pointerup" && presses === 1 && slidAway(el, event)) fault = "moved away during the click";
+    if (!fault && (!presses || event.type === "pointerup")) end();
+    if (fault && presses) {
+      event.stopImmediatePropagation();
+      event.preventDefault();
+    }
+  };
+  const types = presses ? ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"] : ["pointermove"];
+  for (const type of types) addEventListener(type, /** @type {EventListener} */ (watch), { capture: true, signal: listening.signal });
+  const timer = setTimeout(end, 20000); // in case the caller has gone
+  listening.signal.onabort = () => clearTimeout(timer);
+  pressGuard = { verdict, end };
+}
+
+/**
+ * @param {Element} el
+ * @param {MouseEvent} event
+ */
+function pressFault(el, event) {
+  const first = event.composedPath()[0];
+  // An event does not show the way into a closed shadow root.
+  const hit = first instanceof Element && !closedRoots.has(first) ? first : deepElementAt(event.clientX, event.clientY);
+  if (!el.isConnected) return "was replaced as the mouse came to it";
+  if (event.type !== "pointermove" && !isEnabled(el)) return "is disabled";
+  if (countsAsHit(el, hit) || countsAsHit(el, deepElementAt(event.clientX, event.clientY))) return "";
+  return hit && !containsFlat(hit, el) ? "is covered by " + describeCover(hit, el) : "is still moving";
+}
+
+/**
+ * Whether the press itself moved the element from under the mouse, as a message
+ * that appears when a field loses the focus does. No click would reach it.
+ * @param {Element} el
+ * @param {MouseEvent} event
+ */
+function slidAway(el, { clientX: x, clientY: y }) {
+  const boxes = surfacesOf(el).flatMap(boxesOf);
+  return boxes.length > 0 && !boxes.some((box) => x >= box.left - 1 && x <= box.right + 1 && y >= box.top - 1 && y <= box.bottom + 1);
+}
+
+/** Resolves as soon as the press is known to have landed, ahead of whatever it causes. */
+function guardVerdict() {
+  return pressGuard?.verdict;
+}
+
+/** Stops watching, and resolves after the timers that the press has set off. */
+function endGuard() {
+  pressGuard?.end();
+  return nextTask();
+}
+
+/** What came of the drag under way. */
+var dragSeen = { started: false, dropped: false };
+
+/** Starts to note the events of HTML drag and drop. */
+function watchDrag() {
+  dragSeen = { started: false, dropped: false };
+  addEventListener("dragstart", noteDrag, true);
+  addEventListener("drop", noteDrag, true);
+}
+
+/** @param {Event} event */
+function noteDrag(event) {
+  if (event.type === "drop") dragSeen.dropped = true;
+  else setTimeout(() => (dragSeen.started = !event.defaultPrevented));
+}
+
+/** What came of the drag, once the page has had its events. */
+async function dragOutcome() {
+  await nextTask();
+  return dragSeen;
+}

@@ -1,0 +1,173 @@
+package page
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"bexec/cdpconn"
+	"bexec/internal/fault"
+)
+
+// minAttempts is how often a press is tried however short the timeout: scrolling a frame into view takes one.
+const minAttempts = 3
+
+// aimed is what aimAt gives.
+type aimed struct {
+	finding
+	At Point `json:"at"`
+	// Done means that there is nothing to press for.
+	Done bool `json:"done"`
+}
+
+// Click clicks the target once it is visible, enabled, still and uncovered,
+// and waits for a page that the click loads. A point is clicked as it is.
+func (a Aim) Click(ctx context.Context, p Press) error {
+	if at, ok := a.Target.Point(); ok {
+		return a.Frame.Tab.ClickAt(ctx, at, p)
+	}
+	end, err := a.begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer end()
+	return a.click(ctx, p)
+}
+
+func (a Aim) click(ctx context.Context, p Press) error {
+	if err := p.check(); err != nil {
+		return err
+	}
+	_, _, err := a.press(ctx, p, "aimAt", "click", p.Clicks)
+	return err
+}
+
+// Hover moves the mouse onto the target.
+func (a Aim) Hover(ctx context.Context) error {
+	t := a.Frame.Tab
+	if at, ok := a.Target.Point(); ok {
+		if _, err := t.pointInView(ctx, &at.X, &at.Y); err != nil {
+			return err
+		}
+		return t.MoveMouse(ctx, at, 1)
+	}
+	end, err := a.begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer end()
+	_, _, err = a.press(ctx, Press{}, "aimAt", "hover", 0)
+	return err
+}
+
+// LinkAddress returns where the target, a link that could be clicked, leads.
+func (a Aim) LinkAddress(ctx context.Context) (string, error) {
+	var link struct {
+		finding
+		URL string `json:"url"`
+	}
+	a.deadline = time.Now().Add(a.Timeout)
+	_, err := a.prepare(ctx, "linkAddress", &link)
+	return link.URL, err
+}
+
+// press aims with an element function and presses there, until the page has
+// seen the press land. One that would land elsewhere is stopped in the page.
+func (a Aim) press(ctx context.Context, p Press, fn string, args ...any) (el Element, pressed bool, err error) {
+	for attempt := 1; ; attempt++ {
+		var found aimed
+		if el, err = a.prepare(ctx, fn, &found, args...); err != nil || found.Done {
+			return el, false, err
+		}
+		missed, err := el.pressAt(ctx, found.At, p)
+		if err != nil || missed == "" {
+			return el, true, err
+		}
+		if attempt >= minAttempts && time.Now().After(a.deadline) {
+			return el, false, el.failure(ctx, "%s (waited %s)", missed, seconds(a.Timeout))
+		}
+		if err := el.regroup(ctx); err != nil {
+			return el, false, err
+		}
+	}
+}
+
+// regroup lets the page draw before another attempt, with a framed element in the middle of the window.
+func (e Element) regroup(ctx context.Context) error {
+	if e.World.Frame.Parent() != nil {
+		e.Send("bringIntoView")
+	}
+	return e.World.Frame.Tab.main.InWorld(ctx, func(w *World) error {
+		w.Install(viewLibrary())
+		return w.Call(ctx, "() => nextFrame().then(nextFrame)", nil)
+	})
+}
+
+// pressAt presses at a point of the element's frame, and says why if that missed it.
+func (e Element) pressAt(ctx context.Context, at Point, p Press) (missed string, err error) {
+	f, t := e.World.Frame, e.World.Frame.Tab
+	at, guarded, missed, err := f.outward(ctx, at, p.Clicks > 0)
+	defer func() {
+		for _, w := range guarded {
+			w.Send("endGuard")
+		}
+	}()
+	if err != nil || missed != "" {
+		guarded = append(guarded, e.World)
+		return missed, err
+	}
+	// The verdict is asked for first, so that it comes ahead of a navigation that the press starts.
+	verdict := e.World.Send("guardVerdict")
+	err = f.attempt(ctx, func() error {
+		sent := t.acknowledged(ctx, t.sendClick(at, p)...)
+		ended := e.World.Send("endGuard")
+		if sent != nil {
+			return sent
+		}
+		switch err := verdict.Wait(ctx, &missed); {
+		case errors.Is(err, ErrNavigated) && !f.Detached():
+			return fault.New(fault.Element, "the page navigated just as the mouse came to %s, which may not have got it", e.Ref()).
+				WithHint("look at the page before trying again")
+		case err != nil:
+			return err
+		}
+		_, err := ended.unlessLeaving(ctx, nil)
+		return err
+	})
+	return missed, err
+}
+
+// outward takes a point of the frame to the main frame, checking at each level
+// that nothing lies over it. With guard, it returns the worlds that now stop stray presses.
+func (f *Frame) outward(ctx context.Context, at Point, guard bool) (_ Point, guarded []*World, blocked string, err error) {
+	for ; f.Parent() != nil; f = f.Parent() {
+		owner, err := f.Owner(ctx)
+		if err != nil {
+			return at, guarded, "", err
+		}
+		var step struct {
+			At      Point  `json:"at"`
+			Blocked string `json:"blocked"`
+		}
+		owner.World.Install(actionLibrary())
+		if err = owner.World.Call(ctx, "aimThrough", &step, owner, at, guard); err != nil || step.Blocked != "" {
+			return at, guarded, step.Blocked, err
+		}
+		if at = step.At; guard {
+			guarded = append(guarded, owner.World)
+		}
+	}
+	return at, guarded, "", nil
+}
+
+// sendClick sends the move and all presses together. Alone, a move waits for the next frame.
+func (t *Tab) sendClick(at Point, p Press) []*cdpconn.Reply {
+	replies := []*cdpconn.Reply{t.sendMove(at)}
+	held, _ := p.modifiers() // check has refused bad ones
+	for count := 1; count <= p.Clicks; count++ {
+		for _, kind := range []string{"mousePressed", "mouseReleased"} {
+			replies = append(replies, t.sendMouse(at, mouseEvent{Type: kind, Button: p.Button, ClickCount: count, Modifiers: held}))
+		}
+	}
+	return replies
+}
