@@ -29,7 +29,7 @@ func (x *exchange) redirect(r *Response) error {
 			x.Header.Del(name)
 		}
 	}
-	if !keepsCredentials(x.url, next) {
+	if !KeepsCredentials(x.url, next) {
 		for name := range x.Header {
 			if !isPublicHeader(name) {
 				delete(x.Header, name)
@@ -47,8 +47,8 @@ func becomesGet(method string, status int) bool {
 	return method == http.MethodPost && status < http.StatusSeeOther
 }
 
-// keepsCredentials holds within an origin, and from a host's plain address to its secure one.
-func keepsCredentials(from, to *url.URL) bool {
+// KeepsCredentials holds within an origin, and from a host's plain address to its secure one.
+func KeepsCredentials(from, to *url.URL) bool {
 	upgrade := from.Scheme == "http" && to.Scheme == "https" && from.Host == to.Host && from.Port() == ""
 	return upgrade || Origin(from) == Origin(to)
 }

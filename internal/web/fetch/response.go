@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+	"unsafe"
 
 	"golang.org/x/net/html/charset"
 )
@@ -55,7 +56,8 @@ func (r *Response) Text() string { return Decode(r.Body, r.Header.Get("Content-T
 
 // Decode turns a body into valid UTF-8. A byte order mark names its encoding,
 // or else contentType, or else the markup's own declaration. With none of
-// those it is UTF-8 if it can be, and else windows-1252.
+// those it is UTF-8 if it can be, and else windows-1252. The text may share
+// body's memory, so body must not change afterwards.
 func Decode(body []byte, contentType string) string {
 	// Three bytes hold a byte order mark, and keep the library from guessing.
 	encoding, name, certain := charset.DetermineEncoding(body[:min(len(body), 3)], contentType)
@@ -67,7 +69,7 @@ func Decode(body []byte, contentType string) string {
 	if name != "utf-8" || !utf8.Valid(body) {
 		body, _ = encoding.NewDecoder().Bytes(body) // these decoders replace what they cannot read
 	}
-	return strings.TrimPrefix(string(body), "\ufeff")
+	return strings.TrimPrefix(unsafe.String(unsafe.SliceData(body), len(body)), "\ufeff")
 }
 
 var charsetDeclaration = sync.OnceValue(func() *regexp.Regexp {

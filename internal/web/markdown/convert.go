@@ -97,3 +97,12 @@ func plainAngles(_ converter.Context, text string) string {
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "&lt; ", "< "), "&lt;=", "<=")
 	return strings.ReplaceAll(strings.ReplaceAll(text, "&lt;", `\<`), "&gt;", ">")
 }
+
+// FromHTML converts a fragment whole. address, which may be empty, is what its links are relative to.
+func FromHTML(fragment, address string) (string, error) {
+	doc, err := markup.Parse(fragment, address)
+	if err != nil {
+		return "", err
+	}
+	return Convert(doc, markup.First(doc.Root, "html"))
+}

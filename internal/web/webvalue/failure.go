@@ -31,6 +31,9 @@ func NewFailure(url string, cause error, answer *Response) *Failure {
 	return f
 }
 
+// Err is why the request failed.
+func (f *Failure) Err() error { return f.cause }
+
 func (f *Failure) Unwrap() starlark.Value { return f.dict }
 func (f *Failure) Type() string           { return "FailedRequest" }
 func (f *Failure) String() string         { return pyvalue.Repr(f.dict) }
