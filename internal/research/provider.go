@@ -1,0 +1,134 @@
+package research
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"bexec/internal/config"
+	"bexec/internal/fault"
+	"bexec/internal/web/fetch"
+	"bexec/internal/wire"
+)
+
+const braveEndpoint = "https://api.search.brave.com/res/v1/web/search"
+
+// Settings is the "search" section of the user's config.
+type Settings struct {
+	// Backend is searxng or brave. An Endpoint alone means searxng.
+	Backend  string `json:"backend"`
+	Endpoint string `json:"endpoint"`
+	// Key is Brave's. BRAVE_API_KEY stands in for it, but never chooses the backend.
+	Key string `json:"key"`
+	// Sites replaces the URLs of plans, by site name. {query} stands for the query.
+	Sites map[string]string `json:"sites"`
+}
+
+// LoadSettings reads the config, with BEXEC_SEARCH_BACKEND and BEXEC_SEARCH_ENDPOINT over it.
+func LoadSettings(home config.Home) (s Settings, err error) {
+	if err := home.Section("search", &s); err != nil {
+		return s, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Sites)) {
+		if !slices.ContainsFunc(sites, func(known site) bool { return known.name == name }) || !strings.Contains(s.Sites[name], "{query}") {
+			return s, fault.New(fault.Usage, "%s: search.sites.%s is not a known site with a {query} in its URL", home.ConfigFile(), name).
+				WithHint("the sites are google, scholar, naver, namuwiki and kyobo")
+		}
+	}
+	return s.Over(os.Getenv("BEXEC_SEARCH_BACKEND"), os.Getenv("BEXEC_SEARCH_ENDPOINT")), nil
+}
+
+// Over returns s with another backend or endpoint, where one is given.
+func (s Settings) Over(backend, endpoint string) Settings {
+	if backend != "" && backend != cmp.Or(s.Backend, "searxng") {
+		s.Endpoint = "" // it is another provider's, and must not get this one's key
+	}
+	s.Backend, s.Endpoint = cmp.Or(backend, s.Backend), cmp.Or(endpoint, s.Endpoint)
+	return s
+}
+
+// Sender makes an HTTP request.
+type Sender func(ctx context.Context, url string, header http.Header) (*fetch.Response, error)
+
+// Find asks the configured provider each of the plan's queries, and takes rows from the answers in turn.
+func (s Settings) Find(ctx context.Context, plan *Plan, send Sender) (*Results, error) {
+	answers := make([][]any, len(plan.Queries))
+	group, ctx := errgroup.WithContext(ctx)
+	if s.Backend == "brave" {
+		group.SetLimit(1) // its plans limit requests per second
+	}
+	for i, q := range plan.Queries {
+		group.Go(func() (err error) {
+			answers[i], err = s.ask(ctx, q, send)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	results := &Results{Schema: resultsSchema, Backend: cmp.Or(s.Backend, "searxng"), Query: plan.Problem}
+	for place := 0; slices.ContainsFunc(answers, func(rows []any) bool { return place < len(rows) }); place++ {
+		for _, rows := range answers {
+			if place < len(rows) {
+				results.addRow(rows[place])
+			}
+		}
+	}
+	return results, nil
+}
+
+func (s Settings) ask(ctx context.Context, q Query, send Sender) ([]any, error) {
+	address, header, err := s.request(q)
+	if err != nil {
+		return nil, err
+	}
+	response, err := send(ctx, address, header)
+	if err != nil {
+		return nil, err
+	}
+	var answer any
+	err = wire.Unmarshal(response.Body, &answer)
+	rows, _, found := rowsOf(answer)
+	if err != nil || !response.OK() || !found {
+		hint := "check search.endpoint, and that SearXNG lists json under search.formats"
+		if s.Backend == "brave" {
+			hint = "check the key and the plan's limits"
+		}
+		return nil, fault.New(fault.Runtime, "the search provider at %s answered %d without results", config.Redact(response.URL), response.Status).WithHint("%s", hint)
+	}
+	return rows, nil
+}
+
+func (s Settings) request(q Query) (address string, header http.Header, err error) {
+	header = http.Header{"Accept": {"application/json"}}
+	switch {
+	case s.Backend == "brave":
+		key := strings.TrimSpace(cmp.Or(s.Key, os.Getenv("BRAVE_API_KEY"), os.Getenv("BRAVE_SEARCH_API_KEY")))
+		if key == "" {
+			return "", nil, fault.New(fault.Usage, "Brave's search needs a key").WithHint("set BRAVE_API_KEY, or search.key in the config")
+		}
+		header.Set("X-Subscription-Token", key)
+	case s.Backend != "" && s.Backend != "searxng":
+		return "", nil, fault.New(fault.Usage, "%q is not a search backend", s.Backend).WithHint("use searxng or brave; pipe any other provider's JSON to --stdin-results")
+	case s.Endpoint == "":
+		return "", nil, fault.New(fault.Usage, "no search provider is configured").
+			WithHint("pipe a provider's JSON to --stdin-results, or pass --endpoint SEARXNG_URL or --backend brave; by hand, open %s", q.URL)
+	}
+	u, err := fetch.ParseURL(cmp.Or(s.Endpoint, braveEndpoint))
+	if err != nil {
+		return "", nil, err
+	}
+	query := u.Query()
+	if query.Set("q", q.Query); s.Backend != "brave" {
+		query.Set("format", "json")
+		u.Path = strings.TrimSuffix(strings.TrimSuffix(u.Path, "/"), "/search") + "/search"
+	}
+	u.RawQuery = query.Encode()
+	return u.String(), header, nil
+}
