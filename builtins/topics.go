@@ -41,6 +41,9 @@ func topics() []topic {
 		{"", browserHelpers},
 
 		// HTTP and reading.
+		{"HTTP", httpHelpers},
+		{"HTTP", browserFetchHelpers},
+		{"HTTP", readHelpers},
 
 		// Site knowledge.
 

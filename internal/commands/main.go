@@ -48,6 +48,9 @@ func subcommands() []*cli.Command {
 		emailCommands(),
 
 		// Reading and searching.
+		readCommands(),
+		searchCommands(),
+		researchCommands(),
 
 		// Batches.
 
