@@ -18,6 +18,7 @@ const (
 		" Network Overlay Page Performance PerformanceTimeline Profiler Runtime Schema Security ServiceWorker Storage WebAudio WebAuthn "
 	browserCommands = " Browser.getVersion Browser.getWindowBounds Browser.getWindowForTarget Browser.setWindowBounds" +
 		" Browser.grantPermissions Browser.resetPermissions Browser.setPermission SystemInfo.getInfo" +
+		" Storage.clearCookies Storage.getCookies Storage.setCookies" +
 		" Target.activateTarget Target.attachToTarget Target.closeTarget Target.createTarget Target.detachFromTarget" +
 		" Target.getBrowserContexts Target.getTargetInfo Target.getTargets "
 )
@@ -29,31 +30,25 @@ type Command struct {
 	// These name what the command acts on, if not the tab that it is sent to.
 	Target  string `json:"targetId"`
 	Session string `json:"sessionId"`
-	Context string `json:"browserContextId"`
 	// Data is what Input.dispatchDragEvent drags.
 	Data any `json:"data"`
 }
 
-// ParseCommand reads a command's parameters. One that is given twice is refused,
-// as the browser might read the other.
-func ParseCommand(method string, params jsontext.Value) (Command, error) {
+// ParseCommand reads a command's parameters as the browser will get them.
+func ParseCommand(method string, params any) (Command, error) {
 	c := Command{Method: method}
-	if len(params) == 0 {
-		return c, nil
+	data, err := json.Marshal(params, jsontext.AllowInvalidUTF8(true))
+	if err == nil {
+		err = json.Unmarshal(data, &c, jsontext.AllowInvalidUTF8(true))
 	}
-	if err := json.Unmarshal(params, &c, jsontext.AllowInvalidUTF8(true)); err != nil {
+	if err != nil {
 		return c, fault.New(fault.Value, "%s: the guards cannot read its parameters: %v", method, err)
 	}
 	return c, nil
 }
 
-// NeedsContext reports whether the command acts on the browser's default context unless it names another.
-func (c Command) NeedsContext() bool {
-	return hasWord(" Target.createTarget Storage.getCookies Storage.setCookies Storage.clearCookies ", c.Method) || strings.Contains(c.Method, "Permission")
-}
-
 // ForBrowser reports whether the command may be sent to the browser rather than to a tab.
-func (c Command) ForBrowser() bool { return c.NeedsContext() || hasWord(browserCommands, c.Method) }
+func (c Command) ForBrowser() bool { return hasWord(browserCommands, c.Method) }
 
 func (c Command) dragsFiles() bool {
 	data, _ := c.Data.(map[string]any)
@@ -62,7 +57,7 @@ func (c Command) dragsFiles() bool {
 }
 
 // CheckCommand returns a PolicyError if a raw command could get round the rules.
-// That it acts on the session's own tabs is for the caller to check.
+// That it acts on the session's own tabs and context is for the caller to check.
 func (r Rules) CheckCommand(c Command) error {
 	domain, _, _ := strings.Cut(c.Method, ".")
 	readsFiles := c.Method == "DOM.setFileInputFiles" || c.dragsFiles()

@@ -19,6 +19,8 @@ const defaultActionTimeout = 5 * time.Second
 type Hooks struct {
 	// CheckURL may refuse a navigation before we start it.
 	CheckURL func(url string) error
+	// CheckCommand may refuse a user's protocol command, given the session that it would be sent to.
+	CheckCommand func(ctx context.Context, to *cdpconn.Session, method string, params any) error
 	// ExplainFailure may replace the error of a load that failed; it returns nil to leave it.
 	ExplainFailure func(url string) error
 	// Expand replaces secret tags in text that is about to be typed into a frame of that origin.

@@ -81,6 +81,11 @@ func (t *Tab) Command(ctx context.Context, command RawCommand) (result jsontext.
 	} else if domain == "Target" || domain == "Browser" || domain == "SystemInfo" || takesContext(method) {
 		s = c.Browser.Conn.Session
 	}
+	if check := c.Hooks.CheckCommand; check != nil {
+		if err := check(ctx, s, method, params); err != nil {
+			return nil, err
+		}
+	}
 	switch {
 	case s.ID() == "" && (method == target.CommandAttachToTarget || method == target.CommandCreateTarget):
 		result, err = c.claimRaw(ctx, method, params)
@@ -117,23 +122,16 @@ func takesContext(method string) bool {
 	}, method)
 }
 
-// confine holds a command to the context's guard, cookies and proxy.
+// confine holds a command to the context's cookies and proxy.
 func (c *Context) confine(command RawCommand) (map[string]jsontext.Value, error) {
 	params := map[string]jsontext.Value{}
 	maps.Copy(params, command.Params)
-	var address string
-	navigates := command.Method == page.CommandNavigate || command.Method == target.CommandCreateTarget
-	if check := c.Hooks.CheckURL; navigates && check != nil && cdpconn.Decode(params["url"], &address) == nil && address != "" {
-		if err := check(address); err != nil {
-			return nil, err
-		}
-	}
 	own, _ := jsontext.AppendQuote(nil, c.ID)
 	given := params["browserContextId"]
 	if c.ProxyServer != "" && (command.Method == target.CommandCreateBrowserContext || given != nil && !slices.Equal(given, own)) {
 		return nil, fault.New(fault.Policy, "%s would leave this session's proxy and guards", command.Method).WithHint("use session(name) for a second user")
 	}
-	if takesContext(command.Method) && given == nil && !c.Default {
+	if takesContext(command.Method) && given == nil && c.ID != "" {
 		params["browserContextId"] = own
 	}
 	return params, nil

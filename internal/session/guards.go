@@ -3,8 +3,6 @@ package session
 import (
 	"context"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"bexec/cdpconn"
 	"bexec/internal/fault"
 	"bexec/internal/guard"
@@ -15,7 +13,8 @@ import (
 // guardHooks keep navigations to the session's rules, and word the failures that the fence caused.
 func (s *Session) guardHooks(l *link) page.Hooks {
 	return page.Hooks{
-		CheckURL: func(url string) error { return s.Rules().CheckPage(url) },
+		CheckURL:     func(url string) error { return s.Rules().CheckPage(url) },
+		CheckCommand: s.checkCommand,
 		ExplainFailure: func(url string) error {
 			if err := s.Rules().CheckURL(url); err != nil {
 				return err
@@ -60,9 +59,9 @@ func (s *Session) enforce(l *link, rules guard.Rules) error {
 	return nil
 }
 
-// CheckCommand refuses a raw protocol command that could get round the session's
+// checkCommand refuses a raw protocol command that could get round the session's
 // guards. to is where it would be sent.
-func (s *Session) CheckCommand(ctx context.Context, to *cdpconn.Session, method string, params jsontext.Value) error {
+func (s *Session) checkCommand(ctx context.Context, to *cdpconn.Session, method string, params any) error {
 	rules, l := s.Rules(), s.currentLink()
 	if rules.IsZero() || l == nil {
 		return nil
@@ -76,12 +75,12 @@ func (s *Session) CheckCommand(ctx context.Context, to *cdpconn.Session, method 
 	}
 	if !l.owns(ctx, to, command) {
 		return fault.New(fault.Policy, "%s is blocked: while the session's domains are limited, cdp reaches only its own tabs", method).
-			WithHint(`use the ids in list_tabs(); its browserContextId is %q`, l.pages.ID)
+			WithHint("use the ids in list_tabs()")
 	}
 	return nil
 }
 
-// owns reports whether a command stays within l's context.
+// owns reports whether a command stays within l's context. The page package holds browserContextId to it.
 func (l *link) owns(ctx context.Context, to *cdpconn.Session, c guard.Command) bool {
 	conn := l.browser.conn
 	inside := func(on *cdpconn.Session, params any) bool {
@@ -93,8 +92,6 @@ func (l *link) owns(ctx context.Context, to *cdpconn.Session, c guard.Command) b
 		return on != nil && on.Call(ctx, "Target.getTargetInfo", params, &reply) == nil && reply.Info.Context == l.pages.ID
 	}
 	switch {
-	case c.Context != l.pages.ID && (c.Context != "" || c.NeedsContext()):
-		return false
 	case c.Target != "" && !inside(conn.Session, map[string]string{"targetId": c.Target}):
 		return false
 	case c.Session != "" && !inside(conn.Attached(c.Session), nil):
