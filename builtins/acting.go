@@ -45,19 +45,19 @@ func actingHelpers() []*Helper {
 			return aim.TypeInto(ctx, string(a.Text), a.Delay.Duration())
 		})),
 		inDaemon(Doc{
-			Name: "select", Class: guard.Interact,
+			Name: "select", Class: guard.Fill,
 			Summary: "Chooses options of a native or ARIA list.",
 			Details: "Returns their values. An option is matched by label or value; if those disagree, say which with label=, value= or index=. With no match, the error lists the options.",
 			Example: `select("#size", "Large")`,
 		}, selectOptions),
 		inDaemon(Doc{
-			Name: "check", Class: guard.Interact,
+			Name: "check", Class: guard.Fill,
 			Summary: "Turns a checkbox, radio button or switch on, and reads its state back.",
 			Details: "One that is on already is left alone. A box that is styled away is clicked through its label.",
 			Example: `check("#terms")`,
 		}, onTarget(func(ctx context.Context, aim page.Aim, _ actArgs) error { return aim.SetChecked(ctx, true) })),
 		inDaemon(Doc{
-			Name: "uncheck", Class: guard.Interact,
+			Name: "uncheck", Class: guard.Fill,
 			Summary: "Turns a checkbox or switch off, and reads its state back.",
 			Example: `uncheck("#newsletter")`,
 		}, onTarget(func(ctx context.Context, aim page.Aim, _ actArgs) error { return aim.SetChecked(ctx, false) })),

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"net/url"
 	"strings"
 	"time"
@@ -216,6 +217,10 @@ func (f *Frame) awaitDocument(ctx context.Context) error {
 // loadFailure is the error for a frame that shows the browser's page for a network failure.
 func (f *Frame) loadFailure() error {
 	address, doc := f.URL(), locked(f.Tab, func() document { return f.document })
+	if doc.status == http.StatusProxyAuthRequired {
+		return fault.New(fault.Navigation, "%s did not load: the proxy wants a user name and password", clip(address, maxQuoted)).
+			WithHint("give them as --proxy http://USER:PASSWORD@HOST:PORT")
+	}
 	if doc.failure == "" {
 		return nil
 	}
