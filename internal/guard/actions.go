@@ -8,7 +8,8 @@ import (
 // agentBrowserActions gives, for each of agent-browser's action names that is not
 // also a class or a helper here, the helpers that do the same. Some have none.
 const agentBrowserActions = `
-launch close tap swipe clipboard dispatch setcontent addstyle expose:
+launch close swipe clipboard dispatch setcontent addstyle expose styles credentials useragent permissions timezone locale:
+storage_get storage_set storage_clear state_list state_show state_clear state_clean state_rename auth_save auth_list auth_show auth_delete:
 open: goto_url
 back: go_back
 forward: go_forward
@@ -19,8 +20,10 @@ tab_switch: switch_tab
 tab_close: close_tab
 bringtofront: activate_tab
 mainframe: frame
-dblclick: click click_at_xy
+dblclick tap: click click_at_xy
 type keyboard inserttext: type_text type_into
+clear selectall setvalue: fill fill_input
+multiselect: select
 press keydown keyup: press_key
 mousemove: mouse_move
 mousedown: mouse_down
@@ -58,8 +61,10 @@ requests: network_log
 responsebody: response_body
 har_start: start_har
 har_stop: stop_har
-recording_start: start_recording
-recording_stop: stop_recording
+trace_start profiler_start: start_profile
+trace_stop profiler_stop: stop_profile
+recording_start video_start: start_recording
+recording_stop video_stop: stop_recording
 cookies_get: cookies
 cookies_set: set_cookies import_cookies
 cookies_clear: clear_cookies

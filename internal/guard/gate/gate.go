@@ -74,7 +74,10 @@ func (g *Gate) URL() string { return "socks5://" + g.listener.Addr().String() }
 func (g *Gate) Tighten(rules guard.Rules) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.rules = g.rules.Tighten(rules)
+	if rules = g.rules.Tighten(rules); rules.Equal(g.rules) {
+		return
+	}
+	g.rules = rules
 	for t := range g.tunnels {
 		if g.rules.CheckHost(t.host) != nil {
 			t.close()
@@ -108,9 +111,6 @@ func (g *Gate) serve(browser net.Conn) {
 	ctx, cancel := context.WithCancel(g.ctx)
 	defer cancel()
 	context.AfterFunc(ctx, func() { browser.Close() })
-	if up := g.options.Upstream; up != nil && up.User != nil && !sameUser(browser) {
-		return
-	}
 	_ = browser.SetDeadline(time.Now().Add(handshakeTimeout))
 	to, err := readRequest(browser)
 	if err != nil {
@@ -128,6 +128,9 @@ func (g *Gate) serve(browser net.Conn) {
 
 func (g *Gate) connect(ctx context.Context, browser net.Conn, to target) {
 	upstream := g.upstreamFor(to)
+	if upstream != nil && upstream.User != nil && !sameUser(browser) {
+		return
+	}
 	if upstream != nil && (upstream.Scheme == "http" || upstream.Scheme == "https") {
 		reply(browser, replyConnected)
 		if err := g.throughHTTP(ctx, browser, to, upstream); err != nil && ctx.Err() == nil {
