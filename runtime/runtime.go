@@ -2,16 +2,19 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"go.starlark.net/starlark"
-	"go.starlark.net/syntax"
 
 	"bexec/internal/fault"
 	"bexec/internal/pyvalue"
+	"bexec/runtime/dialect"
+	"bexec/runtime/dialect/parse"
 )
 
 // Globals gives the preloaded helpers, each when it is first used.
@@ -36,59 +39,117 @@ type Options struct {
 	Fork func(context.Context) (context.Context, func())
 	// Permit decides whether the script may use class ("files" or "env") for detail.
 	Permit func(class, detail string) error
+	// MaxMemory, if set, replaces pyvalue.MaxMemory as the most bytes that the script may hold.
+	MaxMemory uint64
 }
 
 // Interpreter holds the globals of one script. Its errors are *fault.Error.
 type Interpreter struct {
 	opts    Options
 	run     *pyvalue.Run
-	globals starlark.StringDict
-}
+	machine *dialect.Machine
 
-// Check compiles the script and what it imports, and runs nothing.
-func Check(opts Options) error {
-	if _, err := (&syntax.FileOptions{}).Parse(opts.Name, opts.Source, 0); err != nil {
-		return fault.From(err, fault.Syntax)
-	}
-	return nil
+	// The run's lock guards the rest.
+	main *file
+	// preloaded is the user's helpers file, if there is one.
+	preloaded *file
+	prepared  bool
+	// files holds what was loaded or imported, by absolute path; paths lists every file that was read.
+	files map[string]*file
+	paths []string
+	// sources holds the text of each file and of each evaluated piece, by its name in tracebacks.
+	sources map[string]string
 }
 
 // New returns an interpreter for opts. Close it when done.
 func New(opts Options) *Interpreter {
-	run := &pyvalue.Run{Stdin: opts.Stdin, Stdout: opts.Stdout, Stderr: opts.Stderr, Fork: opts.Fork, Permit: opts.Permit}
-	in := &Interpreter{opts: opts, run: run, globals: starlark.StringDict{}}
-	if opts.Globals != nil {
-		run.Helper = opts.Globals.Lookup
-		for _, name := range opts.Globals.Names() {
-			in.globals[name], _ = opts.Globals.Lookup(name)
-		}
+	opts.Name = cmp.Or(opts.Name, "<script>")
+	in := &Interpreter{opts: opts, files: map[string]*file{}, sources: map[string]string{}}
+	in.run = &pyvalue.Run{
+		Args:  append([]string{opts.Name}, opts.Args...),
+		Stdin: opts.Stdin, Stdout: cmp.Or(opts.Stdout, io.Discard), Stderr: cmp.Or(opts.Stderr, io.Discard),
+		Fork: opts.Fork, Permit: opts.Permit, Traceback: in.traceback,
 	}
+	if opts.Stdin == nil {
+		in.run.Stdin = strings.NewReader("")
+	}
+	if opts.Globals != nil {
+		in.run.Helper = opts.Globals.Lookup
+	}
+	in.machine = dialect.NewMachine(in.run)
+	in.main = in.newFile(opts.Name, "__main__")
 	return in
+}
+
+// Check compiles the script and what it imports, and runs nothing.
+func Check(opts Options) error {
+	in := New(opts)
+	return in.do(context.Background(), func(thread *starlark.Thread) error {
+		_, err := in.compileMain(thread, opts.Name, string(opts.Source))
+		return err
+	})
 }
 
 // Run compiles the script, runs it, and waits for its threads.
 func (in *Interpreter) Run(ctx context.Context) error {
-	_, err := in.Eval(ctx, string(in.opts.Source))
-	return err
+	return in.do(ctx, func(thread *starlark.Thread) error {
+		_, err := in.execute(thread, in.opts.Name, string(in.opts.Source))
+		if pyvalue.Join(thread, err != nil && !pyvalue.Raised(err, pyvalue.SystemExit)) && err == nil {
+			return pyvalue.Stopped(thread)
+		}
+		return err
+	})
 }
 
 // Eval runs one more piece of source on the same globals, and returns the value
 // of its last statement if that is an expression, or else None.
-func (in *Interpreter) Eval(ctx context.Context, source string) (starlark.Value, error) {
-	file, err := (&syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true, Recursion: true}).Parse(in.opts.Name, source, 0)
-	if err != nil {
-		return nil, fault.From(err, fault.Syntax)
-	}
-	return starlark.None, in.do(ctx, func(thread *starlark.Thread) error { return starlark.ExecREPLChunk(file, thread, in.globals) })
+func (in *Interpreter) Eval(ctx context.Context, source string) (result starlark.Value, err error) {
+	err = in.do(ctx, func(thread *starlark.Thread) error {
+		result, err = in.execute(thread, inputName(len(in.sources)+1), source)
+		return err
+	})
+	return result, err
 }
 
-// Incomplete reports whether a REPL should read more lines before it evaluates source.
-func Incomplete(string) bool { return false }
+func (in *Interpreter) execute(thread *starlark.Thread, name, source string) (starlark.Value, error) {
+	program, err := in.compileMain(thread, name, source)
+	if err != nil {
+		return nil, err
+	}
+	if in.preloaded != nil {
+		if _, err := in.preloaded.module(thread); err != nil {
+			return nil, err
+		}
+	}
+	return program.Run(thread)
+}
+
+// Incomplete reports whether a REPL should read more lines before it evaluates
+// source: a bracket or a string is open, or a block has not ended with an empty line.
+func Incomplete(source string) bool {
+	source = parse.Normalize(source)
+	stmts, err := parse.File(source)
+	if refusal, ok := errors.AsType[*parse.Error](err); ok {
+		return refusal.Incomplete
+	}
+	if len(stmts) == 0 {
+		return false
+	}
+	switch stmts[len(stmts)-1].(type) {
+	case *parse.If, *parse.Loop, *parse.Try, *parse.With, *parse.Def:
+		source = strings.TrimSuffix(source, "\n")
+		return strings.TrimSpace(source[strings.LastIndexByte(source, '\n')+1:]) != ""
+	}
+	return false
+}
 
 // Global returns the value of one of the script's variables.
-func (in *Interpreter) Global(name string) (starlark.Value, bool) {
-	v, ok := in.globals[name]
-	return v, ok
+func (in *Interpreter) Global(name string) (v starlark.Value, found bool) {
+	_ = in.run.Do(context.Background(), func(*starlark.Thread) error {
+		v = in.main.ns.Lookup(name)
+		return nil
+	})
+	return v, v != nil
 }
 
 // Call calls a function of the script on a new thread that ctx bounds. Many
@@ -101,20 +162,44 @@ func (in *Interpreter) Call(ctx context.Context, fn starlark.Value, args ...star
 	return result, err
 }
 
-// Files lists the files that the script has loaded or imported.
-func (in *Interpreter) Files() []string { return nil }
-
-// Close stops what still runs, and flushes and closes the script's files.
-func (in *Interpreter) Close() error {
-	return in.do(context.Background(), func(*starlark.Thread) error { return in.run.Finish() })
+// Files lists the files that the script has loaded or imported, including any that failed to compile.
+func (in *Interpreter) Files() (paths []string) {
+	_ = in.run.Do(context.Background(), func(*starlark.Thread) error {
+		paths = slices.Clone(in.paths)
+		return nil
+	})
+	return paths
 }
 
+// Close stops what still runs, and flushes and closes the script's files. Its
+// error means that something the script wrote may be lost.
+func (in *Interpreter) Close() error {
+	err := in.run.Do(context.Background(), func(thread *starlark.Thread) error {
+		pyvalue.Join(thread, true)
+		pyvalue.CloseGenerators(thread)
+		return in.run.Finish()
+	})
+	if err != nil {
+		return fault.From(err, fault.OS)
+	}
+	return nil
+}
+
+// do runs fn on a new thread, within the memory limit, and words its error.
 func (in *Interpreter) do(ctx context.Context, fn func(*starlark.Thread) error) error {
-	return in.run.Do(ctx, func(thread *starlark.Thread) error {
-		thread.Print = func(_ *starlark.Thread, text string) { fmt.Fprintln(in.run.Stdout, text) }
+	ctx, unwatch := watchMemory(ctx, cmp.Or(in.opts.MaxMemory, pyvalue.MaxMemory))
+	defer unwatch()
+	err := in.run.Do(ctx, func(thread *starlark.Thread) error {
+		if err := pyvalue.Stopped(thread); err != nil {
+			return err
+		}
 		if err := fn(thread); err != nil {
-			return pyvalue.AsException(errors.Join(pyvalue.Stopped(thread), err)).Fault()
+			return in.describe(thread, err)
 		}
 		return nil
 	})
+	if err != nil {
+		return fault.From(err, fault.Runtime)
+	}
+	return nil
 }

@@ -2,6 +2,7 @@ package pyvalue
 
 import (
 	"cmp"
+	"context"
 	"iter"
 	"maps"
 	"runtime"
@@ -229,9 +230,18 @@ func (r *Run) closeAbandoned(thread *Thread) {
 
 // CloseGenerators ends the generators that are still paused, running their finally blocks.
 func CloseGenerators(thread *Thread) {
-	for _, c := range slices.Collect(maps.Keys(RunOf(thread).paused)) {
+	t := taskOf(thread)
+	if len(t.run.paused) == 0 {
+		return
+	}
+	outer := t.ctx
+	ctx, cancel := context.WithTimeout(outer, graceTime)
+	defer cancel()
+	t.ctx = ctx
+	for _, c := range slices.Collect(maps.Keys(t.run.paused)) {
 		c.close(thread)
 	}
+	t.ctx = outer
 }
 
 // close ends a coroutine that nobody will resume. As in Python, its errors go nowhere.

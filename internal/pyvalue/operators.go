@@ -104,28 +104,28 @@ func concat(x, y Value) (Value, error) {
 	switch x := x.(type) {
 	case starlark.String:
 		if y, ok := y.(starlark.String); ok {
-			if err := checkBytes(len(x) + len(y)); err != nil {
+			if err := Reserve(len(x) + len(y)); err != nil {
 				return nil, err
 			}
 			return x + y, nil
 		}
 	case starlark.Bytes:
 		if y, ok := y.(starlark.Bytes); ok {
-			if err := checkBytes(len(x) + len(y)); err != nil {
+			if err := Reserve(len(x) + len(y)); err != nil {
 				return nil, err
 			}
 			return x + y, nil
 		}
 	case starlark.Tuple:
 		if y, ok := y.(starlark.Tuple); ok {
-			if err := checkItems(len(x) + len(y)); err != nil {
+			if err := reserveItems(len(x) + len(y)); err != nil {
 				return nil, err
 			}
 			return slices.Concat(x, y), nil
 		}
 	case *starlark.List:
 		if y, ok := y.(*starlark.List); ok {
-			if err := checkItems(x.Len() + y.Len()); err != nil {
+			if err := reserveItems(x.Len() + y.Len()); err != nil {
 				return nil, err
 			}
 			return starlark.Binary(syntax.PLUS, x, y)
@@ -156,14 +156,14 @@ func repeat(v Value, n int) (Value, error) {
 }
 
 func repeatText(s string, n int) (string, error) {
-	if err := checkBytes(product(len(s), n)); err != nil {
+	if err := Reserve(product(len(s), n)); err != nil {
 		return "", err
 	}
 	return strings.Repeat(s, max(n, 0)), nil
 }
 
 func repeatItems(items []Value, n int) ([]Value, error) {
-	if err := checkItems(product(len(items), n)); err != nil || len(items) == 0 {
+	if err := reserveItems(product(len(items), n)); err != nil || len(items) == 0 {
 		return nil, err
 	}
 	return slices.Repeat(items, max(n, 0)), nil

@@ -397,7 +397,7 @@ func textJoin(t text, c call) (Value, error) {
 		}
 		size += len(parts[i]) + len(t.s)
 	}
-	if err := checkBytes(size); err != nil {
+	if err := Reserve(size); err != nil {
 		return nil, err
 	}
 	return t.wrap(strings.Join(parts, t.s)), nil

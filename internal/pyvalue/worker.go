@@ -57,9 +57,11 @@ func (w *Worker) Wait(thread *Thread) error {
 	return w.err
 }
 
-// Join waits for every worker of thread's run, stopping them first if asked to.
-func Join(thread *Thread, stop bool) {
+// Join waits for every worker of thread's run, stopping them first if asked
+// to, and reports whether there were any.
+func Join(thread *Thread, stop bool) (waited bool) {
 	r := RunOf(thread)
+	waited = len(r.workers) > 0
 	for len(r.workers) > 0 {
 		var last *Worker
 		for last = range r.workers {
@@ -69,6 +71,7 @@ func Join(thread *Thread, stop bool) {
 		}
 		_ = last.Wait(thread) // whoever started the worker reports its error
 	}
+	return waited
 }
 
 // ParallelMap calls fn on each of items, on at most workers threads, and returns

@@ -1,0 +1,149 @@
+package runtime
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"bexec/internal/pyvalue"
+	"bexec/runtime/dialect"
+	"bexec/runtime/stdlib"
+	"bexec/runtime/universe"
+)
+
+// file is the script or one of the files that it imports. It is the dialect.Host of its own code.
+type file struct {
+	in      *Interpreter
+	path    string
+	ns      *dialect.Namespace
+	program *dialect.Program
+	// starred holds what the file's from … import * statements offer.
+	starred []offer
+
+	// loading is closed when the file's code has run; loader is the thread that runs it.
+	loading chan struct{}
+	loader  *starlark.Thread
+	err     error
+}
+
+func (in *Interpreter) newFile(path, module string) *file {
+	f := &file{in: in, path: path}
+	f.ns = dialect.NewNamespace(in.machine, module, f)
+	return f
+}
+
+// onDisk tells a path from a label such as "<stdin>".
+func (f *file) onDisk() bool {
+	return !strings.HasPrefix(f.path, "<") && f.path != "-c" && f.path != "-"
+}
+
+// module runs the file's code, once, and returns its globals. As in Python, a
+// file that imports itself through others gets them as they stand.
+func (f *file) module(thread *starlark.Thread) (starlark.Value, error) {
+	switch {
+	case f.loading == nil:
+		f.loading, f.loader = make(chan struct{}), thread
+		_, f.err = f.program.Run(thread)
+		close(f.loading)
+		f.loader = nil
+	case f.loader != nil && f.loader != thread:
+		ctx := pyvalue.Context(thread)
+		pyvalue.Blocking(thread, func() {
+			select {
+			case <-f.loading:
+			case <-ctx.Done():
+			}
+		})
+		if err := pyvalue.Stopped(thread); err != nil {
+			return nil, err
+		}
+	}
+	return f.ns, f.err
+}
+
+// preimported lists the modules that need no import.
+var preimported = []string{"json", "re", "time"}
+
+// Builtin returns what name means where the file has not bound it, or nil.
+func (f *file) Builtin(name string) starlark.Value {
+	if v := f.Helper(name); v != nil {
+		return v
+	}
+	if v := universe.Lookup(name); v != nil {
+		return v
+	}
+	switch {
+	case slices.Contains(preimported, name):
+		module, _ := stdlib.Load(f.in.run.Current(), name)
+		return module
+	case name == "__file__" && f.onDisk():
+		path, _ := filepath.Abs(f.path)
+		return starlark.String(path)
+	case name == "__doc__":
+		return starlark.None
+	case name == "__import__":
+		return pyvalue.NewFunc(name, f.importFunc)
+	case name == "globals":
+		return pyvalue.NewFunc(name, func(_ *starlark.Thread, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+			return f.ns.Dict(), pyvalue.Unpack(name, args, kwargs)
+		})
+	}
+	return nil
+}
+
+// Builtins lists what Builtin knows.
+func (f *file) Builtins() []string {
+	return slices.Concat(f.helperNames(), universe.Names(), preimported)
+}
+
+// extras returns the user's helpers file, which is preloaded for every file but itself.
+func (f *file) extras() *file {
+	if f.in.preloaded == f {
+		return nil
+	}
+	return f.in.preloaded
+}
+
+// Helper returns a preloaded helper, the user's before bexec's, or nil.
+func (f *file) Helper(name string) starlark.Value {
+	if extras := f.extras(); extras != nil && isPublic(name) {
+		if v := extras.ns.Lookup(name); v != nil {
+			return v
+		}
+	}
+	if globals := f.in.opts.Globals; globals != nil {
+		if v, ok := globals.Lookup(name); ok {
+			return v
+		}
+	}
+	return nil
+}
+
+// hasHelper is Helper for compile time, when the user's helpers file has not run.
+func (f *file) hasHelper(name string) bool {
+	return f.extras() != nil && isPublic(name) && f.extras().defines(name) || f.Helper(name) != nil
+}
+
+func (f *file) helperNames() (names []string) {
+	if globals := f.in.opts.Globals; globals != nil {
+		names = slices.Clone(globals.Names())
+	}
+	if extras := f.extras(); extras != nil {
+		names = append(names, slices.DeleteFunc(extras.definedNames(), func(name string) bool { return !isPublic(name) })...)
+	}
+	return names
+}
+
+func isPublic(name string) bool { return !strings.HasPrefix(name, "_") }
+
+// helpersModule is the module helpers, or browser_harness.helpers.
+func (f *file) helpersModule() *pyvalue.Module {
+	return &pyvalue.Module{Name: "helpers", Names: f.helperNames, Lookup: func(name string) starlark.Value {
+		if class := pyvalue.ExceptionNamed(name); class != nil && class.Extends(pyvalue.BrowserError) {
+			return class
+		}
+		return f.Helper(name)
+	}}
+}
