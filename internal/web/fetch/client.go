@@ -72,7 +72,8 @@ func dial(ctx context.Context, network, address string) (net.Conn, error) {
 	if host, port, err := net.SplitHostPort(address); err == nil && strings.HasSuffix(strings.TrimSuffix(host, "."), ".localhost") {
 		address = net.JoinHostPort("localhost", port)
 	}
-	return (&net.Dialer{Timeout: connectTimeout}).DialContext(ctx, network, address)
+	control, _ := ctx.Value(dialControlKey{}).(dialControl)
+	return (&net.Dialer{Timeout: connectTimeout, Control: control}).DialContext(ctx, network, address)
 }
 
 // ParseProxy reads the value of --proxy, and returns nil for "".

@@ -292,6 +292,24 @@ func TestProxy(t *testing.T) {
 	}
 }
 
+func TestAPublicSiteCannotLeadToAPrivateOne(t *testing.T) {
+	var reached atomic.Int32
+	inner := serve(t, func(http.ResponseWriter, *http.Request) { reached.Add(1) })
+	proxy := serve(t, echo) // it answers for every name
+	if _, err := do(t, Options{Proxy: proxy}, Request{URL: "http://public.test/?to=" + inner, Zone: &Zone{}}); !fault.Is(err, fault.Policy) {
+		t.Errorf("got %v", err)
+	}
+	public := &Zone{}
+	public.decide("public.test")
+	ctx, _ := public.enter(t.Context(), "public.test", false) // as if that name resolved to inner
+	if _, err := dial(ctx, "tcp", strings.TrimPrefix(inner, "http://")); !fault.Is(err, fault.Policy) || reached.Load() > 0 {
+		t.Errorf("got %v", err)
+	}
+	if mustDo(t, Request{URL: proxy + "/?to=" + inner, Zone: &Zone{}}); reached.Load() != 1 {
+		t.Error("a private site could not lead to another")
+	}
+}
+
 func TestCertificates(t *testing.T) {
 	server := httptest.NewUnstartedServer(http.HandlerFunc(echo))
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)

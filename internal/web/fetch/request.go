@@ -52,6 +52,8 @@ type Request struct {
 	// Jar supplies and receives cookies. Without one, cookies that a redirect
 	// sets last until the request ends.
 	Jar http.CookieJar
+	// Zone, if set, keeps a public site from leading to a private address.
+	Zone *Zone
 }
 
 // exchange is a request on its way through redirects and retries.
@@ -158,6 +160,10 @@ func (x *exchange) send(ctx context.Context) (*Response, error) {
 		if err := check(address); err != nil {
 			return nil, err
 		}
+	}
+	ctx, err := x.Zone.enter(ctx, x.url.Hostname(), x.client.proxy != nil)
+	if err != nil {
+		return nil, err
 	}
 	left := time.Until(x.deadline)
 	if err := x.hook.Before(ctx, x.url); err != nil {

@@ -164,7 +164,7 @@ func (c *climb) fromFeed(ctx context.Context, page *finding) *finding {
 		return nil
 	}
 	for _, address := range page.leads.feeds[:min(2, len(page.leads.feeds))] {
-		r, err := c.reader.Client.Do(ctx, fetch.Request{URL: address, Timeout: c.Timeout, MaxBytes: c.MaxBytes, NoRetry: true, Jar: c.jar})
+		r, err := c.probe(ctx, address, c.Timeout)
 		if err != nil || !r.OK() {
 			continue
 		}

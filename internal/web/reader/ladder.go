@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"bexec/internal/fault"
 	"bexec/internal/web/fetch"
@@ -46,6 +47,7 @@ type climb struct {
 	browser Browser
 	url     *url.URL
 	jar     http.CookieJar
+	zone    fetch.Zone
 	result  Result
 	best    *finding
 	// stop is a failure that no other rung may work around.
@@ -165,10 +167,23 @@ func (c *climb) page(ctx context.Context) *finding {
 	return f
 }
 
+func (c *climb) request(address string, asChrome bool) fetch.Request {
+	return fetch.Request{URL: address, Header: c.header(asChrome), Timeout: c.Timeout, MaxBytes: c.MaxBytes, Truncate: true, Jar: c.jar, Zone: &c.zone}
+}
+
+// probe asks for a file that the read can do without.
+func (c *climb) probe(ctx context.Context, address string, timeout time.Duration) (*fetch.Response, error) {
+	request := c.request(address, c.Identity == "chrome")
+	request.Timeout, request.NoRetry = min(timeout, c.Timeout), true
+	return c.reader.Client.Do(ctx, request)
+}
+
 func (c *climb) get(ctx context.Context, source, address string, asChrome bool) *finding {
-	response, err := c.reader.Client.Do(ctx, fetch.Request{
-		URL: address, Header: c.header(asChrome), Timeout: c.Timeout, MaxBytes: c.MaxBytes, Truncate: true, Jar: c.jar,
-	})
+	request := c.request(address, asChrome)
+	if source != sourceFetch { // the user's own data names these addresses, not the page
+		request.Zone = nil
+	}
+	response, err := c.reader.Client.Do(ctx, request)
 	if err != nil {
 		if u, bad := fetch.ParseURL(address); bad == nil {
 			address = fetch.Show(u)

@@ -109,9 +109,7 @@ func markdownAddress(u *url.URL) string {
 
 // markdownAt returns nil unless address really holds Markdown: many servers answer every path.
 func (c *climb) markdownAt(ctx context.Context, source, address string, timeout time.Duration) *finding {
-	r, err := c.reader.Client.Do(ctx, fetch.Request{
-		URL: address, Header: c.header(c.Identity == "chrome"), Timeout: min(timeout, c.Timeout), MaxBytes: c.MaxBytes, Truncate: true, NoRetry: true, Jar: c.jar,
-	})
+	r, err := c.probe(ctx, address, timeout)
 	if fault.Is(err, fault.Policy) && c.LLMs != "" {
 		c.stop = err
 	}

@@ -84,6 +84,10 @@ func TestVerdicts(t *testing.T) {
 		`<script type="application/ld+json">{"isAccessibleForFree": "False", "articleBody": "` + prose + prose + `"}</script><h1>Ice</h1><p>It began.`: Paywall,
 		"<h1>Ice</h1>" + prose + "<footer>Subscribe to our newsletter</footer>":                                                                        Strong,
 
+		"<h1>Ice</h1>" + strings.Repeat(prose, 9) + "<h3>Subscribe to keep reading</h3><p>" + strings.Repeat("Plans start low. ", 20): Paywall,
+		"<h1>Ice</h1><p>" + prose[3:300] + "… Become a member to read the rest.</p>":                                                  Paywall,
+		"<h1>Orders</h1>" + prose + prose + "<p>Sign in to see your orders.</p>":                                                      Strong,
+
 		"<title>Just a moment...</title><p>One second</p>":                          Challenge,
 		"503 text/html\n<script>window._cf_chl_opt={}</script>":                     Challenge,
 		"<h1>example.com</h1><p>Verify you are human by completing this.</p>":       Challenge,

@@ -68,7 +68,7 @@ func survey(doc *markup.Document, source string) *pageFacts {
 				p.frames = append(p.frames, src)
 			}
 		case "div", "section", "aside", "dialog", "p":
-			if paywall := isNamedPaywall(n); (paywall || isDialog(n)) && isShown(n) && !isInside(n, gate) {
+			if paywall := isNamedPaywall(n); (paywall || mayBeGate(n)) && isShown(n) && !isInside(n, gate) {
 				gate = n
 				text := markup.Text(n)
 				gates.WriteString(text + "\n")
@@ -124,9 +124,9 @@ func isNamedPaywall(n *html.Node) bool {
 	return containsAny(names, []string{"paywall", "regwall", "subscriber-only", "subscribers-only", "piano-offer"}) != ""
 }
 
-func isDialog(n *html.Node) bool {
-	names := markup.Attr(n, "role") + " " + markup.Attr(n, "class") + " " + n.Data
-	return containsAny(names, []string{"dialog", "modal", "overlay"}) != ""
+func mayBeGate(n *html.Node) bool {
+	names := markup.Attr(n, "role") + " " + markup.Attr(n, "class") + " " + markup.Attr(n, "id") + " " + n.Data
+	return containsAny(names, []string{"dialog", "modal", "overlay", "wall", "subscri", "locked"}) != ""
 }
 
 func isShown(n *html.Node) bool {

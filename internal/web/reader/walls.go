@@ -16,8 +16,6 @@ import (
 // demand is how one kind of wall words itself.
 type demand struct {
 	verdict Verdict
-	// limit is the most text that a page with this wall shows.
-	limit   int
 	pattern *regexp.Regexp
 }
 
@@ -27,19 +25,19 @@ var demands = sync.OnceValue(func() []demand {
 	}
 	const toGoOn = ` to (continue|keep reading|read|view|see|access|unlock|get (full|unlimited) access)`
 	return []demand{
-		{Challenge, brief, compile(
+		{Challenge, compile(
 			`(verify|verifying|confirm|prove|making sure)( that)? you( are|'re) (a human|human|not a (ro)?bot)`, `are you (a robot|a human|human)`,
 			`checking (your browser|if the site connection)`, `enable javascript and cookies to continue`, `unusual traffic from your`,
 			`(complete|solve) the (security check|captcha|challenge)`, `press (&|and) hold to confirm`, `enter the characters you see`,
 			`pardon our interruption`, `performing security verification`, `incapsula incident id`,
 			`로봇이 아닙니다|사람인지 확인|자동입력 방지|ロボットではありません|人間であることを確認|请完成(安全)?验证|人机验证|确认您是真人`)},
-		{Paywall, teaser, compile(
+		{Paywall, compile(
 			`(subscribe|upgrade|become a (member|subscriber)|start (your|a) (free )?trial)( now| today| or (log|sign) ?in)?`+toGoOn,
 			`to (continue|keep) reading,? (please )?subscribe`, `(is|are) (only )?(available |reserved |exclusive )?(only )?(for|to) (paid |paying |premium )?(subscribers|members)`,
-			`subscribers?[ -]only`, `members?-only (story|article|content)`, `subscription (is )?required`, `already a subscriber`,
+			`subscribers?[ -]only`, `members?-only (story|article|content)`, `subscription (is )?required`,
 			`reached (your|the) (\w+ ){0,3}(limit of free|article limit)`, `(used|read) (all|up) (of )?your free articles`, `no free articles (left|remaining)`,
 			`réservé aux abonnés|nur für abonnenten|exclusivo para suscriptores|유료 ?회원 ?전용|구독자 ?전용|구독 후 (이용|읽)|有料会員(限定|になると)|会員限定(記事|です)|订阅后(继续)?阅读|付费(后)?阅读|会员专享`)},
-		{AuthRequired, teaser, compile(
+		{AuthRequired, compile(
 			`(sign|log) ?(in|on)( or (sign up|register|create an account))?( to your account)?`+toGoOn, `(create an? (free )?account|register|sign up)( now| for free)?`+toGoOn,
 			`you (must|need to|have to) (be )?(log|sign)(ged|ed)? ?in( to (continue|view|see|access|read)| first|[.!]|$)`, `please (log|sign) ?in( first)?([.!]|$)`,
 			`(login|log-in|sign-in|authentication|authorization) (is )?required([.!]|$| to (continue|view|see|access|read))`, `session (has )?expired`,
@@ -51,6 +49,7 @@ var demands = sync.OnceValue(func() []demand {
 var (
 	// offerWords make an element that is named like a paywall one in fact.
 	offerWords = []string{"subscri", "member", "premium", "sign in", "log in", "abonn", "suscri", "구독", "会員", "订阅"}
+	selfWords  = []string{"continue", "reading", "this page", "this content", "this article", "this story", "this post", "the full", "the rest", " more"}
 	// asideWords show that a demand is about something other than the page.
 	asideWords      = []string{"comment", "reply", "review", "newsletter", "댓글", "コメント", "评论"}
 	challengeTitles = []string{"just a moment", "attention required", "one more step", "human verification", "robot check", "security check", "security checkpoint", "vercel security checkpoint", "ddos-guard", "captcha", "bot verification"}
@@ -111,46 +110,70 @@ func (p *pageFacts) challenge(status int) string {
 	return only(mark != "" && !strings.Contains(p.text, mark), "it runs a bot check ("+mark+")")
 }
 
-// wallInWords looks for a demand where a wall would put it: in a short line at
-// either end of a short text, or in a gate laid over it.
+// wallInWords looks for a demand where a wall would put it: where the text
+// breaks off, or in a gate laid over it.
 func wallInWords(text, gateText string) (Verdict, string) {
 	size := markdown.Size(text[:min(len(text), 8*teaser)])
-	if size >= teaser {
-		return "", ""
+	var lines []line
+	ending, after := sentences(text[max(0, len(text)-4*brief):]), 0
+	for i := len(ending) - 1; i >= 0 && after < gateLength; i-- {
+		// Far from the end, or after a long text, only a sentence that opens with the demand counts.
+		lines = append(lines, line{ending[i], size >= teaser || size >= enough*2 && after >= enough})
+		after += markdown.Size(ending[i])
 	}
-	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
-	if size >= enough*2 && len(lines) > 0 { // what follows a real gate is a few buttons, not prose
-		start := len(lines)
-		for tail := 0; start > 0 && tail < enough; tail += markdown.Size(lines[start]) {
-			start--
+	if size < teaser {
+		for _, sentence := range sentences(gateText) {
+			lines = append(lines, line{text: sentence})
 		}
-		lines = lines[start:]
 	}
-	for _, d := range demands() {
-		for _, line := range slices.Concat(lines, strings.Split(gateText, "\n")) {
-			if words := d.foundIn(line); words != "" && size < d.limit {
-				return d.verdict, fmt.Sprintf("it says %q", words)
-			}
+	for _, l := range lines {
+		if verdict, words := l.demand(size); verdict != "" {
+			return verdict, fmt.Sprintf("it says %q", words)
 		}
 	}
 	return "", ""
 }
 
-// foundIn passes over a long line, and words in quotes: those tell of walls, and are none.
-func (d demand) foundIn(line string) string {
-	line = strings.ReplaceAll(strings.ToLower(strings.TrimSpace(line)), "’", "'")
-	if markdown.Size(line) > enough || containsAny(line, asideWords) != "" {
-		return ""
+// gateLength is the most text, such as offers and buttons, that follows a wall's demand.
+const gateLength = 700
+
+func sentences(text string) []string {
+	for _, stop := range []string{". ", "! ", "? ", "。", "… "} {
+		text = strings.ReplaceAll(text, stop, stop+"\n")
 	}
-	at := d.pattern.FindStringIndex(line)
-	if at == nil {
-		return ""
-	}
-	if before, _ := utf8.DecodeLastRuneInString(line[:at[0]]); strings.ContainsRune("\"'“‘「`", before) {
-		return ""
-	}
-	return line[at[0]:at[1]]
+	return strings.FieldsFunc(strings.ReplaceAll(strings.ToLower(text), "’", "'"), func(r rune) bool { return r == '\n' })
 }
+
+// line is a sentence, in lower case, that may be a wall's.
+type line struct {
+	text        string
+	openingOnly bool
+}
+
+// demand passes over a long sentence, and words in quotes: those tell of walls,
+// and are none. size is that of the page's whole text.
+func (l line) demand(size int) (Verdict, string) {
+	text := strings.Trim(l.text, " \t#*[")
+	if markdown.Size(text) > enough || containsAny(text, asideWords) != "" {
+		return "", ""
+	}
+	for _, d := range demands() {
+		at := d.pattern.FindStringIndex(text)
+		if at == nil || d.verdict == Challenge && size >= brief {
+			continue
+		}
+		before, _ := utf8.DecodeLastRuneInString(text[:at[0]])
+		opens := at[0] == 0 || text[:at[0]] == "please " || strings.HasPrefix(text, "this ") && at[0] < 20
+		// A help page says "sign in to see your orders"; a wall speaks of the page itself.
+		ofThisPage := d.verdict != AuthRequired || size < enough*2 || !isASCII(text[at[0]:at[1]]) || containsAny(text, selfWords) != ""
+		if ofThisPage && (opens || !l.openingOnly) && !strings.ContainsRune("\"'“‘「`", before) {
+			return d.verdict, text[at[0]:at[1]]
+		}
+	}
+	return "", ""
+}
+
+func isASCII(text string) bool { return len(text) == utf8.RuneCountInString(text) }
 
 // isLoginTitle accepts "Sign in to Acme" and "Acme – Log in", but not "How to log in safely".
 func isLoginTitle(title string) bool {
