@@ -34,6 +34,9 @@ func topics() []topic {
 		// Evidence and emulation.
 
 		// Cookies, state and logins.
+		{"State", stateHelpers},
+		{"Logins", secretHelpers},
+		{"Logins", emailHelpers},
 		{"State", sessionHelpers},
 
 		// Guards.

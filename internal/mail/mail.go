@@ -3,7 +3,9 @@
 package mail
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"net/netip"
 	"regexp"
 	"slices"
@@ -119,9 +121,14 @@ func (b *Inbox) List(ctx context.Context, limit int, since time.Time) ([]Summary
 // Get returns the message with an id from List.
 func (b *Inbox) Get(ctx context.Context, id string) (*Message, error) { return b.get(ctx, id) }
 
+// ErrNoMatch ends a Wait that reached its limit.
+var ErrNoMatch = errors.New("no message matched")
+
 // Wait returns the newest message since the given time that accept takes,
-// waiting for one to arrive for as long as ctx allows.
-func (b *Inbox) Wait(ctx context.Context, since time.Time, accept func(*Message) bool) (*Message, error) {
+// waiting up to limit for one to arrive.
+func (b *Inbox) Wait(ctx context.Context, since time.Time, limit time.Duration, accept func(*Message) bool) (*Message, error) {
+	patience, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
 	seen := map[string]bool{}
 	for {
 		summaries, err := b.List(ctx, MaxList, since)
@@ -137,7 +144,10 @@ func (b *Inbox) Wait(ctx context.Context, since time.Time, accept func(*Message)
 				return m, err
 			}
 		}
-		if err := b.pause(ctx); err != nil {
+		if patience.Err() != nil {
+			return nil, cmp.Or(ctx.Err(), ErrNoMatch)
+		}
+		if err := b.pause(patience); err != nil && patience.Err() == nil {
 			return nil, err
 		}
 	}

@@ -68,7 +68,7 @@ func TestIMAPWaitsForNewMail(t *testing.T) {
 	server.Deliver(time.Now(), "Subject: news\n\nother")
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	defer cancel()
-	m, err := open(t, ctx, account(server)).Wait(ctx, time.Now().Add(-time.Minute), func(m *Message) bool {
+	m, err := open(t, ctx, account(server)).Wait(ctx, time.Now().Add(-time.Minute), time.Minute, func(m *Message) bool {
 		if m.Subject == "news" {
 			time.AfterFunc(30*time.Millisecond, func() { server.Deliver(time.Now(), "Subject: code\n\nfresh") })
 		}
@@ -123,7 +123,7 @@ func TestAgentMail(t *testing.T) {
 		t.Fatal(err)
 	}
 	box := open(t, t.Context(), a)
-	m, err := box.Wait(t.Context(), time.Time{}, func(m *Message) bool { return m.Matches("code") })
+	m, err := box.Wait(t.Context(), time.Time{}, 0, func(m *Message) bool { return m.Matches("code") })
 	if err != nil || m.Text != "code 123456" {
 		t.Fatalf("%+v, %v", m, err)
 	}

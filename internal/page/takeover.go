@@ -10,6 +10,7 @@ import (
 // the same short names and labels, and returns how many are still there. Nothing
 // that old sent is sent again.
 func (c *Context) TakeOver(ctx context.Context, old *Context) (taken int) {
+	c.storage().inherit(old.storage())
 	for _, was := range old.Tabs() {
 		number, _ := strconv.Atoi(strings.TrimPrefix(was.Alias, "t"))
 		c.numberTabsAfter(number - 1)

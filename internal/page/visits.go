@@ -85,6 +85,17 @@ func (v *visits) list() (origins []string, complete bool) {
 	return slices.Sorted(maps.Keys(v.origins)), !v.overflow
 }
 
+// inherit takes on the origins of a context whose connection dropped.
+func (v *visits) inherit(old *visits) {
+	origins, _ := old.list()
+	for _, origin := range origins {
+		v.touch(origin)
+	}
+	for site := range old.sites() {
+		v.useSite(site)
+	}
+}
+
 func (v *visits) useSite(host string) {
 	v.mu.Lock()
 	defer v.mu.Unlock()

@@ -148,11 +148,16 @@ func ParseSite(address string) (*url.URL, error) {
 	return url.Parse(full)
 }
 
+// IsFor reports whether host is c's, or one of the subdomains that c includes.
+func (c Cookie) IsFor(host string) bool {
+	host = strings.ToLower(host)
+	return host == strings.Trim(c.Domain, ".[]") || strings.HasPrefix(c.Domain, ".") && strings.HasSuffix(host, c.Domain)
+}
+
 // Reaches reports whether a browser would send c with a request for u.
 func (c Cookie) Reaches(u *url.URL) bool {
 	host, path := strings.ToLower(u.Hostname()), cmp.Or(u.Path, "/")
-	onHost := host == strings.TrimPrefix(c.Domain, ".") || strings.HasPrefix(c.Domain, ".") && strings.HasSuffix(host, c.Domain)
 	onPath := path == c.Path || strings.HasPrefix(path, strings.TrimSuffix(c.Path, "/")+"/")
 	local := host == "localhost" || strings.HasSuffix(host, ".localhost") || host == "127.0.0.1" || host == "::1"
-	return onHost && onPath && (!c.Secure || u.Scheme == "https" || local)
+	return c.IsFor(host) && onPath && (!c.Secure || u.Scheme == "https" || local)
 }

@@ -9,8 +9,8 @@ import (
 
 const importHint = "import_cookies reads JSON, a Netscape cookies.txt, a Cookie header, or a request from DevTools' Copy as cURL"
 
-// ParseCookies reads cookies in any of the formats that people export. Those
-// that name no site are for address. Errors call the file name.
+// ParseCookies reads cookies in any of the formats that people export, to be
+// given to Place. An address takes the place of a cURL command's. Errors call the file name.
 func ParseCookies(data []byte, address, name string) ([]Cookie, error) {
 	data, err := decode(data, name)
 	if err != nil {
@@ -20,7 +20,7 @@ func ParseCookies(data []byte, address, name string) ([]Cookie, error) {
 	text := strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
 	switch start := strings.TrimSpace(text); {
 	case start[0] == '[' || start[0] == '{':
-		cookies, err = jsonCookies([]byte(text), name)
+		cookies, err = CookiesFromJSON([]byte(text), name)
 	case isCurl(start):
 		cookies, err = curlCookies(start, address, name)
 	case start[0] == '#' || strings.Count(text, "\t") >= 5 || isNetscapeRow(start):
@@ -34,11 +34,12 @@ func ParseCookies(data []byte, address, name string) ([]Cookie, error) {
 	if len(cookies) == 0 {
 		return nil, fault.New(fault.Value, "%s holds no cookies", name).WithHint(importHint)
 	}
-	return cookies, Place(cookies, address, name)
+	return cookies, nil
 }
 
-// jsonCookies reads a list of cookies, an object that has one under "cookies", or a single cookie.
-func jsonCookies(data []byte, name string) ([]Cookie, error) {
+// CookiesFromJSON reads a list of cookies, an object that has one under "cookies", or a single cookie.
+func CookiesFromJSON(data []byte, name string) ([]Cookie, error) {
+	const hint = `each cookie is like {"name": "sid", "value": "…", "domain": "example.com"}`
 	var file struct {
 		Cookies []Cookie `json:"cookies"`
 	}
@@ -51,7 +52,10 @@ func jsonCookies(data []byte, name string) ([]Cookie, error) {
 		target = &file
 	}
 	if err := unmarshal(data, target, name); err != nil {
-		return nil, err.WithHint(`each cookie is like {"name": "sid", "value": "…", "domain": "example.com"}`)
+		return nil, err.WithHint(hint)
+	}
+	if file.Cookies == nil {
+		return nil, fault.New(fault.Value, "%s: this is neither a cookie nor a list of them", name).WithHint(hint)
 	}
 	return file.Cookies, nil
 }

@@ -26,6 +26,14 @@ var exports = map[string]string{
 	"state":       fmt.Sprintf(`{"cookies":[{"name":"sid","value":"abc=="},{"name":"j","value":%q}],"origins":[]}`, tricky),
 }
 
+func placed(data []byte, address, name string) ([]Cookie, error) {
+	cookies, err := ParseCookies(data, address, name)
+	if err != nil {
+		return nil, err
+	}
+	return cookies, Place(cookies, address, name)
+}
+
 func TestEveryExportGivesTheSameCookies(t *testing.T) {
 	want := []Cookie{
 		{Name: "sid", Value: "abc==", Domain: "shop.test", Path: "/", Expires: -1, Secure: true},
@@ -39,7 +47,7 @@ func TestEveryExportGivesTheSameCookies(t *testing.T) {
 		windows := strings.ReplaceAll("\n"+text+"\n\n", "\n", "\r\n")
 		utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
 		for _, saved := range []string{text, "\ufeff" + windows, utf16} {
-			if got, err := ParseCookies([]byte(saved), address, name); err != nil || !reflect.DeepEqual(got, want) {
+			if got, err := placed([]byte(saved), address, name); err != nil || !reflect.DeepEqual(got, want) {
 				t.Errorf("%s: %+v, %v", name, got, err)
 			}
 		}
@@ -55,7 +63,7 @@ func TestAttributesSurvive(t *testing.T) {
 		`[{"name":"a","value":"","domain":".Shop.test","path":"/p","expiry":4102444800000,"http_only":true}]`,
 		`[{"name":"a","value":"","domain":".shop.test","path":"/p","expires":"2100-01-01T00:00:00Z","httpOnly":true}]`,
 	} {
-		if got, err := ParseCookies([]byte(text), "", "f"); err != nil || got[0] != want {
+		if got, err := placed([]byte(text), "", "f"); err != nil || got[0] != want {
 			t.Errorf("%s: %+v, %v", text, got, err)
 		}
 	}
@@ -74,7 +82,7 @@ func TestErrorsNameTheCauseAndNoValue(t *testing.T) {
 		`[{"name":"a","value":"b","secure":"TOPSECRET"}]`: "/0/secure",
 		`[{"name":"TOPSECRET"}]`:                          "/0",
 	} {
-		_, err := ParseCookies([]byte(text), "", "f")
+		_, err := placed([]byte(text), "", "f")
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "TOPSECRET") {
 			t.Errorf("%q: %v, want %q", text, err, want)
 		}
@@ -117,7 +125,7 @@ func FuzzParseCookies(f *testing.F) {
 		f.Add([]byte(text))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		cookies, err := ParseCookies(data, "https://a.test", "f")
+		cookies, err := placed(data, "https://a.test", "f")
 		if err == nil && (len(cookies) == 0 || cookies[0].Path == "") {
 			t.Errorf("no error, yet %+v", cookies)
 		}

@@ -112,6 +112,9 @@ func (s *Session) Connect(ctx context.Context, settings *config.Settings) (*page
 	if err := s.enforce(l, s.Rules()); err != nil {
 		return nil, err
 	}
+	if err := s.loadAsked(ctx, settings, l.pages); err != nil {
+		return nil, err
+	}
 	return l.pages, nil
 }
 
@@ -177,6 +180,7 @@ func (s *Session) Disconnect(ctx context.Context) error {
 
 // unlink needs the session's turn.
 func (s *Session) unlink(ctx context.Context) (err error) {
+	unsaved := s.unload(ctx)
 	s.mu.Lock()
 	l := s.link
 	if s.link, s.current = nil, ""; l != nil {
@@ -189,7 +193,7 @@ func (s *Session) unlink(ctx context.Context) (err error) {
 	if l.lost() == nil {
 		err = l.pages.Close(ctx)
 	}
-	err = errors.Join(err, s.release(l))
+	err = errors.Join(unsaved, err, s.release(l))
 	s.markLive(ctx, nil)
 	return err
 }

@@ -30,11 +30,12 @@ type sticky struct {
 	// Name is set where the folder's name is not the session's.
 	Name string `json:"name,omitzero"`
 	// Live says that a daemon has a browser for the session, started with Launch.
-	Live              bool          `json:"live,omitzero"`
-	Launch            config.Launch `json:"launch,omitzero"`
-	Rules             guard.Rules   `json:"rules,omitzero"`
-	MaxOutput         int           `json:"maxOutput,omitzero"`
-	ContentBoundaries bool          `json:"contentBoundaries,omitzero"`
+	Live              bool           `json:"live,omitzero"`
+	Launch            config.Launch  `json:"launch,omitzero"`
+	Restore           config.Restore `json:"restore,omitzero"`
+	Rules             guard.Rules    `json:"rules,omitzero"`
+	MaxOutput         int            `json:"maxOutput,omitzero"`
+	ContentBoundaries bool           `json:"contentBoundaries,omitzero"`
 }
 
 // LoadRules reads the guards that the settings ask for.

@@ -1,0 +1,75 @@
+package builtins
+
+import (
+	"context"
+
+	"bexec/internal/guard"
+	"bexec/internal/savedstate"
+	"bexec/internal/vault"
+)
+
+func secretHelpers() []*Helper {
+	return []*Helper{
+		inDaemon(Doc{
+			Name: "available_secrets", Class: guard.Get,
+			Summary: "Returns the names of the secrets that are bound to the current page's site.",
+			Example: `print(available_secrets())`,
+		}, availableSecrets),
+		inDaemon(Doc{
+			Name: "secret", Class: guard.Fill,
+			Summary: "Returns the tag <secret>name</secret>, which typing helpers replace with the value.",
+			Details: "The value is typed only into a frame of a site that it is bound to, over HTTPS or loopback, and comes back masked. " +
+				"The tag of a TOTP seed types the current code. An unknown name raises.",
+			Example: `fill("#password", secret("password"))`,
+		}, secret),
+		inDaemon(Doc{
+			Name: "totp", Class: guard.Fill,
+			Summary: "Returns the current code of a stored TOTP seed, as a string.",
+			Details: "A code with under 3 s left is waited out. On a site's page, the seed must be bound to that site.",
+			Example: `fill("#code", totp("otp"))`,
+		}, totpCode),
+	}
+}
+
+func (c *Call) vault() (*vault.Contents, error) {
+	return c.Session.Vault().Open(vault.AccessFor(c.Settings))
+}
+
+type availableSecretsArgs struct {
+	URL string `json:"url" default:"None" help:"another site to ask about"`
+}
+
+func availableSecrets(_ context.Context, c *Call, a availableSecretsArgs) ([]string, error) {
+	contents, err := c.vault()
+	if err != nil {
+		return nil, err
+	}
+	if a.URL == "" {
+		return contents.Names(c.urlOrCurrent("")), nil
+	}
+	site, err := savedstate.ParseSite(a.URL)
+	if err != nil {
+		return nil, err
+	}
+	return contents.Names(site.String()), nil
+}
+
+type secretArgs struct {
+	Name string `json:"name" help:"its name in the vault"`
+}
+
+func secret(_ context.Context, c *Call, a secretArgs) (string, error) {
+	contents, err := c.vault()
+	if err != nil {
+		return "", err
+	}
+	return vault.Tag(a.Name), contents.Has(a.Name)
+}
+
+func totpCode(ctx context.Context, c *Call, a secretArgs) (string, error) {
+	caller, err := vault.CallerFor(c.Settings)
+	if err != nil {
+		return "", err
+	}
+	return c.Session.Vault().Code(ctx, caller, a.Name, c.urlOrCurrent(""))
+}
