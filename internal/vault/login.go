@@ -113,3 +113,10 @@ func (c *Contents) MayType(name, frameOrigin string) error {
 	_, err := c.bound(name, frameOrigin)
 	return err
 }
+
+// SharesSite reports whether another user's login is stored for l's site.
+func (c *Contents) SharesSite(l Login) bool {
+	return slices.ContainsFunc(c.Logins, func(other Login) bool {
+		return other.Username != l.Username && c.MayType(other.PasswordName(), l.URL) == nil
+	})
+}
