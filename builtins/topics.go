@@ -36,6 +36,7 @@ func topics() []topic {
 		// Cookies, state and logins.
 		{"State", stateHelpers},
 		{"Logins", secretHelpers},
+		{"Logins", loginHelpers},
 		{"Logins", emailHelpers},
 		{"State", sessionHelpers},
 

@@ -104,6 +104,8 @@ func (a *attempt) evidence(ctx context.Context) (string, error) {
 		return "", nil
 	case top.SignOut && !before.SignOut && (!top.OtherFields || a.stillFor(settled)):
 		return "the page offers to sign out", nil
+	case top.SaysSignedIn && top.ShowsUser && !before.SaysSignedIn && !top.OtherFields && top.Trouble == "" && top.SignIn == 0:
+		return "the page says that the user is signed in", nil
 	case top.SignIn != 0 || top.Trouble != "" && !top.SignOut || top.Captcha || !a.stillFor(settled):
 		return "", nil
 	case top.HiddenSignOut && !before.HiddenSignOut:

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -64,16 +65,28 @@ func (m *Masker) maskString(quoted []byte, isKey bool) string {
 		return ""
 	}
 	masked := m.Text(text)
-	if masked == text {
-		return ""
-	}
-	// Bytes travel as base64, and must still decode on arrival.
-	if data, err := base64.StdEncoding.DecodeString(text); err == nil {
-		if inner := m.Text(string(data)); inner != string(data) {
+	// Bytes travel as base64, and must still decode on arrival. A picture's bytes spell short values by chance.
+	if data := decodeBase64(text); data != "" && (masked != text || utf8.ValidString(data)) {
+		if inner := m.Text(data); inner != data && (!m.tags[inner] || masked == text) {
 			return base64.StdEncoding.EncodeToString([]byte(inner))
 		}
 	}
+	if masked == text {
+		return ""
+	}
 	return masked
+}
+
+// decodeBase64 returns "" for any other text.
+func decodeBase64(text string) string {
+	if len(text) < 8 || len(text)%4 != 0 || strings.ContainsAny(text[:min(len(text), 64)], " .:<\n") {
+		return ""
+	}
+	data, err := base64.StdEncoding.DecodeString(text)
+	if err != nil {
+		return ""
+	}
+	return string(data)
 }
 
 // isFieldName reports whether key could be one of bexec's own, so that a
