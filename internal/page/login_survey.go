@@ -41,26 +41,26 @@ type LoginView struct {
 	Status int `json:"-"`
 
 	// These number elements, for Target; 0 is none.
-	Username int `json:"username"`
-	Password int `json:"password"`
-	Submit int `json:"submit"`
-	Code []int `json:"code"`
+	Username int   `json:"username"`
+	Password int   `json:"password"`
+	Submit   int   `json:"submit"`
+	Code     []int `json:"code"`
 	// SignIn is a link or button that leads to a form.
 	SignIn int `json:"signIn"`
 
-	SignOut bool `json:"signOut"`
-	HiddenSignOut bool `json:"hiddenSignOut"`
-	OtherFields bool `json:"otherFields"`
-	Captcha bool `json:"captcha"`
-	Busy bool `json:"busy"`
-	ShowsUser bool `json:"showsUser"`
-	SaysSignedIn bool `json:"saysSignedIn"`
+	SignOut          bool `json:"signOut"`
+	HiddenSignOut    bool `json:"hiddenSignOut"`
+	OtherFields      bool `json:"otherFields"`
+	Captcha          bool `json:"captcha"`
+	Busy             bool `json:"busy"`
+	ShowsUser        bool `json:"showsUser"`
+	SaysSignedIn     bool `json:"saysSignedIn"`
 	ShowsSuccessText bool `json:"showsSuccessText"`
 
 	// These quote the page: any alert, a refused login, other trouble, and a step for a person.
-	Alert string `json:"alert"`
-	Refusal string `json:"refusal"`
-	Trouble string `json:"trouble"`
+	Alert     string `json:"alert"`
+	Refusal   string `json:"refusal"`
+	Trouble   string `json:"trouble"`
 	Challenge string `json:"challenge"`
 	// Storage has a name=digest for each entry of web storage.
 	Storage []string `json:"storage"`
@@ -68,6 +68,11 @@ type LoginView struct {
 
 // Target names the element with one of the view's numbers.
 func (v LoginView) Target(number int) Target { return Element{v.World, number}.Target() }
+
+// Select focuses a field and selects its text, even under something that covers it. It reports whether it could.
+func (v LoginView) Select(ctx context.Context, number int) (focused bool) {
+	return Element{v.World, number}.Send("selectLoginField").Wait(ctx, &focused) == nil && focused
+}
 
 // SurveyLogin looks at the tab's documents, the top one first.
 func (t *Tab) SurveyLogin(ctx context.Context, query LoginQuery) (views []LoginView, err error) {

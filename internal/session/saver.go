@@ -181,7 +181,7 @@ func (k *saver) failedCheck(ctx context.Context, limit time.Duration) string {
 	}{
 		{"text", options.CheckText, func(f *page.Frame) (string, error) { return f.WaitForText(ctx, options.CheckText, false, limit) }},
 		{"fn", options.CheckFn, func(f *page.Frame) (string, error) {
-			return f.WaitForJS(ctx, page.Script{Source: options.CheckFn}, limit)
+			return f.WaitForScript(ctx, page.Script{Source: options.CheckFn}, limit)
 		}},
 		{"url", options.CheckURL, func(f *page.Frame) (string, error) { return f.WaitForURL(ctx, options.CheckURL, limit) }},
 	} {

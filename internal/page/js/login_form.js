@@ -144,3 +144,10 @@ function loginFields(controls, selectors) {
 function loginNumber(el) {
   return el ? mention(el).id : 0;
 }
+
+/** @param {HTMLInputElement} field */
+function selectLoginField(field) {
+  field.focus();
+  field.select();
+  return field.matches(":focus");
+}
