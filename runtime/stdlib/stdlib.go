@@ -28,7 +28,7 @@ type builder = func(*starlark.Thread) *pyvalue.Module
 // catalog has nil for a package that only holds modules.
 var catalog = sync.OnceValue(func() map[string]builder {
 	return map[string]builder{
-		"json": jsonModule, "json.decoder": jsonDecoderModule, "re": re.Module, "sys": sysModule, "typing": typingModule,
+		"json": jsonModule, "json.decoder": jsonDecoderModule, "re": re.Module, "sys": sysModule, "typing": typingModule, "traceback": tracebackModule,
 		"time": clock.Time, "datetime": clock.DateTime, "zoneinfo": clock.ZoneInfo,
 		"math": numbers.Math, "random": numbers.Random, "statistics": numbers.Statistics,
 		"io": files.IO, "os": files.OS, "os.path": files.OSPath, "pathlib": files.Pathlib, "glob": files.Glob, "gzip": files.Gzip,

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"go.starlark.net/starlark"
+	"bexec/internal/pyvalue"
 )
 
 // Codec is a text encoding with its error handler, as str.encode takes them.
@@ -17,18 +17,17 @@ func (c *Call) Codec(errors string) Codec {
 }
 
 // Decode is data.decode(encoding, errors).
-func (k Codec) Decode(c *Call, data string) string {
+func (k Codec) Decode(data string) string {
 	if k.Encoding == "utf-8" && utf8.ValidString(data) {
 		return data
 	}
-	return Str(c.Method(starlark.Bytes(data), "decode", Tuple(k.Encoding, k.Errors)...))
+	return Must(pyvalue.Decode(data, k.Encoding, k.Errors))
 }
 
 // Encode is text.encode(encoding, errors).
-func (k Codec) Encode(c *Call, text string) string {
+func (k Codec) Encode(text string) string {
 	if k.Encoding == "utf-8" {
 		return text
 	}
-	data, _, _ := Text(c.Method(starlark.String(text), "encode", Tuple(k.Encoding, k.Errors)...))
-	return data
+	return Must(pyvalue.Encode(text, k.Encoding, k.Errors))
 }

@@ -49,7 +49,7 @@ func serialize(c *bind.Call, e *element) bind.Value {
 	if strings.EqualFold(encoding, "unicode") {
 		return starlark.String(text)
 	}
-	return starlark.Bytes(bind.Codec{Encoding: encoding, Errors: "xmlcharrefreplace"}.Encode(c, text))
+	return starlark.Bytes(bind.Codec{Encoding: encoding, Errors: "xmlcharrefreplace"}.Encode(text))
 }
 
 // markup writes e twice: the first pass finds the namespaces that its tag must declare.

@@ -23,7 +23,7 @@ func environOf(thread *starlark.Thread) *environ {
 	return pyvalue.Local(thread, environ{}, func() *environ { return &environ{run: pyvalue.RunOf(thread)} })
 }
 
-// open returns the variables, if the policy lets the script use name ("*" for all).
+// open returns the variables, if the policy lets the script use name ("" for all).
 func (e *environ) open(name string) *starlark.Dict {
 	bind.Check(pyvalue.Permit(e.run.Current(), "env", name))
 	if e.vars == nil {
@@ -66,7 +66,7 @@ func (*environ) Spec() bind.Spec[*environ] {
 		},
 	}
 	for _, name := range []string{"keys", "values", "items", "copy"} {
-		methods[name+"()"] = func(e *environ, c *bind.Call) any { return c.Method(e.open("*"), name) }
+		methods[name+"()"] = func(e *environ, c *bind.Call) any { return c.Method(e.open(""), name) }
 	}
 	return bind.Spec[*environ]{Name: "os._Environ", Methods: methods}
 }
@@ -108,7 +108,7 @@ func (e *environ) Iter() pyvalue.Next {
 	var next pyvalue.Next
 	return bind.Lazy(func(c *bind.Call) bind.Value {
 		if next == nil {
-			next = bind.Must(pyvalue.Iter(e.open("*")))
+			next = bind.Must(pyvalue.Iter(e.open("")))
 		}
 		return bind.Must(next(c.Thread))
 	})
@@ -117,7 +117,7 @@ func (e *environ) Iter() pyvalue.Next {
 // Unwrap lets dict(os.environ) work. If the policy refuses, it gives a value
 // whose iteration raises the refusal.
 func (e *environ) Unwrap() bind.Value {
-	vars, err := bind.Try(func() any { return e.open("*") })
+	vars, err := bind.Try(func() any { return e.open("") })
 	if err != nil {
 		return pyvalue.NewIterator("environ", e.Iter())
 	}

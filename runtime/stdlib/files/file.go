@@ -77,9 +77,9 @@ func (*File) Spec() bind.Spec[*File] {
 		"read(size=-1)": func(f *File, c *bind.Call) any { return bind.TextValue(f.read(c, c.IntOr("size", -1)), f.binary) },
 		"readline()":    func(f *File, c *bind.Call) any { return bind.TextValue(f.readLine(c), f.binary) },
 		"readlines()":   func(f *File, c *bind.Call) any { return c.Collect(f) },
-		"write(s)":      func(f *File, c *bind.Call) any { return f.write(c, c.Arg("s")) },
+		"write(s)":      func(f *File, c *bind.Call) any { return f.write(c.Arg("s")) },
 		"writelines(lines)": func(f *File, c *bind.Call) any {
-			c.Each(c.Arg("lines"), func(line bind.Value) { f.write(c, line) })
+			c.Each(c.Arg("lines"), func(line bind.Value) { f.write(line) })
 			return nil
 		},
 		"flush()":                func(f *File, _ *bind.Call) any { f.checkOpen(); return bind.Done(f.flush()) },
@@ -144,12 +144,12 @@ func (f *File) close() error {
 	return err
 }
 
-func (f *File) write(c *bind.Call, v bind.Value) int {
+func (f *File) write(v bind.Value) int {
 	f.checkOpen()
 	if f.sink == nil {
 		bind.Raise(unsupportedOperation, "not writable")
 	}
-	data, size := f.encode(c, v)
+	data, size := f.encode(v)
 	if _, ok := f.raw.(io.Seeker); ok && f.in != nil && f.in.Buffered() > 0 {
 		f.seek(0, io.SeekCurrent)
 	}
@@ -162,7 +162,7 @@ func (f *File) write(c *bind.Call, v bind.Value) int {
 }
 
 // encode returns the bytes to write for v, and v's length.
-func (f *File) encode(c *bind.Call, v bind.Value) (data string, size int) {
+func (f *File) encode(v bind.Value) (data string, size int) {
 	data, binary, ok := bind.Text(v)
 	switch {
 	case f.binary && binary:
@@ -176,9 +176,9 @@ func (f *File) encode(c *bind.Call, v bind.Value) (data string, size int) {
 	if f.lineEnd != "" {
 		data = strings.ReplaceAll(data, "\n", f.lineEnd)
 	}
-	data = f.codec.Encode(c, data)
+	data = f.codec.Encode(data)
 	if f.started { // only a file's first bytes are a byte order mark
-		data = strings.TrimPrefix(data, f.codec.Encode(c, ""))
+		data = strings.TrimPrefix(data, f.codec.Encode(""))
 	}
 	f.started = true
 	return data, size

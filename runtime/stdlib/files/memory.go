@@ -70,7 +70,7 @@ func IO(*starlark.Thread) *pyvalue.Module {
 	stringIO, bytesIO := bind.NewClass("_io.StringIO", bind.ClassOf[*File]()), bind.NewClass("_io.BytesIO", bind.ClassOf[*File]())
 	start := func(c *bind.Call, f *File, initial string) any {
 		if c.Has(initial) {
-			f.write(c, c.Arg(initial))
+			f.write(c.Arg(initial))
 			f.seek(0, io.SeekStart)
 		}
 		return f

@@ -110,7 +110,7 @@ func (f *File) configure(c *bind.Call) {
 		return
 	}
 	f.codec, f.followBOM = c.Codec("strict"), !c.Has("encoding")
-	f.codec.Encode(c, "")
+	f.codec.Encode("")
 	f.setNewline(c)
 }
 

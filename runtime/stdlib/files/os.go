@@ -91,7 +91,7 @@ func hasType(c *bind.Call, path bind.Value, kind fs.FileMode) bool {
 }
 
 func chmod(c *bind.Call, path bind.Value) any {
-	if mode := c.Int("mode"); mode&^0o107777 != 0 && mode&^0o47777 != 0 || mode&0o7000 != 0 {
+	if c.Int("mode")&0o7000 != 0 {
 		bind.Raise(pyvalue.ValueError, "chmod() sets only the bits of 0o777")
 	}
 	return bind.Done(os.Chmod(permitted(c, path), fs.FileMode(c.Int("mode"))&fs.ModePerm))

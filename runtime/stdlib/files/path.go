@@ -191,12 +191,12 @@ func addDiskMethods(m bind.Methods[Path]) {
 	m["read_text(encoding=None, errors=None, newline=None)"] = func(p Path, c *bind.Call) any { return openText(c, p, "r").readWhole(c) }
 	m["read_bytes()"] = func(p Path, c *bind.Call) any { return openBinary(c, p, "rb").readWhole(c) }
 	m["write_text(data, encoding=None, errors=None, newline=None)"] = func(p Path, c *bind.Call) any {
-		c.Codec("strict").Encode(c, c.Str("data")) // fail before the file is emptied
-		return openText(c, p, "w").writeWhole(c, c.Arg("data"))
+		c.Codec("strict").Encode(c.Str("data")) // fail before the file is emptied
+		return openText(c, p, "w").writeWhole(c.Arg("data"))
 	}
 	m["write_bytes(data)"] = func(p Path, c *bind.Call) any {
 		data := starlark.Bytes(c.Bytes("data"))
-		return openBinary(c, p, "wb").writeWhole(c, data)
+		return openBinary(c, p, "wb").writeWhole(data)
 	}
 	m["mkdir(mode=0o777, parents=False, exist_ok=False)"] = func(p Path, c *bind.Call) any {
 		return makeDir(c, p, c.Bool("parents"), c.Bool("exist_ok"))
@@ -238,15 +238,15 @@ func (f *File) readWhole(c *bind.Call) bind.Value {
 	return bind.TextValue(f.read(c, -1), f.binary)
 }
 
-func (f *File) writeWhole(c *bind.Call, data bind.Value) int {
-	n := f.write(c, data)
+func (f *File) writeWhole(data bind.Value) int {
+	n := f.write(data)
 	bind.Check(f.close())
 	return n
 }
 
 // WriteBytes replaces the file at path with data.
 func WriteBytes(c *bind.Call, path bind.Value, data string) {
-	openBinary(c, path, "wb").writeWhole(c, starlark.Bytes(data))
+	openBinary(c, path, "wb").writeWhole(starlark.Bytes(data))
 }
 
 // ReadBytes returns the content of the file at path.

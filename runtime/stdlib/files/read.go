@@ -62,7 +62,7 @@ func (f *File) input(c *bind.Call) *bufio.Reader {
 	}
 	f.sniff = false
 	if codec.Encoding != "utf-8" {
-		f.in, f.transcoded = bufio.NewReader(strings.NewReader(codec.Decode(c, readAll(c, f.in, -1)))), true
+		f.in, f.transcoded = bufio.NewReader(strings.NewReader(codec.Decode(readAll(c, f.in, -1)))), true
 	}
 	return f.in
 }
@@ -90,14 +90,14 @@ func checkLength(n int) {
 	}
 }
 
-func (f *File) decode(c *bind.Call, data string) string {
+func (f *File) decode(data string) string {
 	if f.binary {
 		return data
 	}
 	if f.translate && strings.Contains(data, "\r") {
 		data = strings.ReplaceAll(strings.ReplaceAll(data, "\r\n", "\n"), "\r", "\n")
 	}
-	return bind.Codec{Encoding: "utf-8", Errors: f.codec.Errors}.Decode(c, data)
+	return bind.Codec{Encoding: "utf-8", Errors: f.codec.Errors}.Decode(data)
 }
 
 func (f *File) read(c *bind.Call, size int) string {
@@ -105,7 +105,7 @@ func (f *File) read(c *bind.Call, size int) string {
 	defer f.turn.Unlock()
 	in := f.input(c)
 	if size < 0 || f.binary {
-		return f.decode(c, readAll(c, in, size))
+		return f.decode(readAll(c, in, size))
 	}
 	var data []byte
 	for ; size > 0 && fill(in); size-- {
@@ -121,7 +121,7 @@ func (f *File) read(c *bind.Call, size int) string {
 		}
 		checkLength(len(data))
 	}
-	return f.decode(c, string(data))
+	return f.decode(string(data))
 }
 
 // fill reports whether in has more to give.
@@ -167,7 +167,7 @@ func (f *File) readLine(c *bind.Call) string {
 			ended = last == '\n'
 		}
 	}
-	return f.decode(c, string(line))
+	return f.decode(string(line))
 }
 
 // Next gives the file's next line.

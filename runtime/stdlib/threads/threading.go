@@ -31,8 +31,7 @@ func Threading(*starlark.Thread) *pyvalue.Module {
 // report prints an error that nobody can catch, as CPython does.
 func report(thread *starlark.Thread, where string, err error) {
 	if err != nil && pyvalue.Stopped(thread) == nil && !pyvalue.Raised(err, pyvalue.SystemExit) {
-		e := pyvalue.AsException(err)
-		fmt.Fprintf(pyvalue.RunOf(thread).Stderr, "Exception in %s: %s: %s\n", where, e.Type(), e.Str())
+		fmt.Fprintf(pyvalue.RunOf(thread).Stderr, "Exception in %s:\n%s", where, bind.Traceback(thread, pyvalue.AsException(err)))
 	}
 }
 

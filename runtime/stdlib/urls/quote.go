@@ -40,7 +40,7 @@ func quote(c *bind.Call, v bind.Value, plus bool) string {
 		bind.Raise(pyvalue.TypeError, "quote() expected str or bytes, not %s", pyvalue.TypeName(v))
 	}
 	if !binary {
-		data = c.Codec("strict").Encode(c, data)
+		data = c.Codec("strict").Encode(data)
 	}
 	safe, _ := c.Text("safe")
 	safe = alphanumerics + "_.-~" + safe
@@ -78,7 +78,7 @@ func unquote(c *bind.Call, s string) string {
 	var out strings.Builder
 	for codec := c.Codec("replace"); s != ""; {
 		rest := strings.TrimLeftFunc(s, func(r rune) bool { return r < utf8.RuneSelf })
-		out.WriteString(codec.Decode(c, string(unescape(s[:len(s)-len(rest)]))))
+		out.WriteString(codec.Decode(string(unescape(s[:len(s)-len(rest)]))))
 		s = strings.TrimLeftFunc(rest, func(r rune) bool { return r >= utf8.RuneSelf })
 		out.WriteString(rest[:len(rest)-len(s)])
 	}
