@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"bexec/internal/config"
+	"bexec/internal/evidence"
 	"bexec/internal/fault"
 	"bexec/internal/guard"
 	"bexec/internal/notice"
@@ -32,6 +33,9 @@ func Serve(ctx context.Context, sessions *session.Manager, request *wire.Request
 	c := &Call{Sessions: sessions, Settings: request.Settings, Cursor: request.Cursor, pool: request.Pool}
 	outer := ctx
 	ctx = notice.WithSink(ctx, func(n notice.Note) {
+		if n.Sensitive != "" && c.Session.Pages() != nil {
+			evidence.Of(c.Session.Pages()).Hide(n.Sensitive)
+		}
 		// A secret's value must not reach the script's process even to be hidden there.
 		if n.Text = c.maskText(n.Text); n.Sensitive == c.maskText(n.Sensitive) {
 			notice.Send(outer, n)

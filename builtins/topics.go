@@ -32,6 +32,12 @@ func topics() []topic {
 		{"Seeing", extractHelpers},
 
 		// Evidence and emulation.
+		{"Emulating", emulateHelpers},
+		{"Evidence", evidenceHelpers},
+		{"Evidence", routeHelpers},
+		{"Evidence", devtoolsHelpers},
+		{"Pictures", recordingHelpers},
+		{"", viewHelpers},
 
 		// Cookies, state and logins.
 		{"State", stateHelpers},

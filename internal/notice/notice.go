@@ -13,6 +13,7 @@ type Note struct {
 	// Urgent text asks a person to act while the script waits, so even --json shows it at once.
 	Urgent bool `json:"urgent,omitzero"`
 	// Kind says what the file at Path is: "screenshot", "download", "pdf"…
+	// With Text, it marks a message that the calling command looks for.
 	Kind string `json:"kind,omitzero"`
 	Path string `json:"path,omitzero"`
 	// Sensitive is text that must stay out of logs and traces.

@@ -10,6 +10,7 @@ import (
 	"bexec/artifacts"
 	"bexec/cdpconn/cloud"
 	"bexec/internal/config"
+	"bexec/internal/evidence"
 	"bexec/internal/notice"
 	"bexec/internal/page"
 )
@@ -35,7 +36,7 @@ func (s *Session) openLink(ctx context.Context, settings *config.Settings, l *li
 		l.pages, err = s.newContext(ctx, settings, l)
 	}
 	if err == nil {
-		if err = l.pinProfile(ctx); err != nil {
+		if err = cmp.Or(evidence.Start(ctx, l.pages), l.pinProfile(ctx)); err != nil {
 			_ = l.pages.Close(ctx)
 		}
 	}
