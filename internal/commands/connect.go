@@ -109,7 +109,9 @@ type connectResult struct {
 func connect(c *cli.Context, success string, args builtins.ConnectArgs) error {
 	session.CarryEnviron(settingsOf(c))
 	var reached builtins.Connection
-	err := withEnv(c, func(ctx context.Context, e *builtins.Env) error { return e.Call(ctx, "browser_connect", args, &reached) })
+	err := withEnv(c, func(ctx context.Context, e *builtins.Env) error {
+		return e.Call(ctx, "browser_connect", args, &reached)
+	})
 	if reached.Need != nil {
 		err = reached.Need
 	}

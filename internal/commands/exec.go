@@ -24,6 +24,7 @@ func execCommands() []*cli.Command {
 		Name: "exec", Usage: "run a script (the default command)", ArgsUsage: "[FILE|-] [-- ARG…]",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "c", Usage: "run `CODE` instead of a file"},
+			&cli.BoolFlag{Name: "watch", Usage: "run again whenever the script, or a file that it loads, is saved"},
 		},
 		Action: execAction,
 	}, {
@@ -33,6 +34,9 @@ func execCommands() []*cli.Command {
 }
 
 func execAction(c *cli.Context) error {
+	if c.Bool("watch") {
+		return watchAction(c)
+	}
 	if c.NArg() == 0 && !c.IsSet("c") && term.IsTerminal(int(os.Stdin.Fd())) {
 		return lineOf(c).usageError("no script: give a file, -c CODE or a heredoc").WithHint("`bexec help` shows how; `bexec repl` is interactive")
 	}

@@ -52,8 +52,20 @@ func (line *commandLine) wantsJSON() bool {
 	return line.settings.JSON || slices.Contains(line.rest, "--json")
 }
 
-// parse reads on after an error, so that a later --json still counts.
 func (line *commandLine) parse(args []string) error {
+	if err := line.read(args); err != nil {
+		return err
+	}
+	if line.path == nil {
+		line.enter("exec")
+	}
+	if last := line.command(); last.Action == nil && !slices.Contains(line.flags, "--help") {
+		return line.usageError("%s needs one of: %s", line.name(), strings.Join(commandNames(last.Subcommands), ", "))
+	}
+	return nil
+}
+
+func (line *commandLine) read(args []string) error {
 	line.all, line.options, line.rest = subcommands(), new(config.Settings).Options(), args
 	for len(line.rest) > 0 {
 		arg := line.next()
@@ -68,12 +80,6 @@ func (line *commandLine) parse(args []string) error {
 		if err != nil {
 			return err
 		}
-	}
-	if line.path == nil {
-		line.enter("exec")
-	}
-	if last := line.command(); last.Action == nil && !slices.Contains(line.flags, "--help") {
-		return line.usageError("%s needs one of: %s", line.name(), strings.Join(commandNames(last.Subcommands), ", "))
 	}
 	return nil
 }
@@ -157,7 +163,7 @@ func (line *commandLine) flag(arg string) error {
 	}
 	switch {
 	case store == nil:
-		return line.unknownFlag(name)
+		return line.unknown("flag", "--"+name, line.flagNames())
 	case takesValue && !hasValue && len(line.rest) == 0:
 		return line.usageError("%s needs a value", arg)
 	case takesValue && !hasValue:
@@ -201,8 +207,7 @@ func (line *commandLine) findFlag(name string) (takesValue bool, store func(stri
 	return false, nil
 }
 
-func (line *commandLine) unknownFlag(name string) error {
-	var names []string
+func (line *commandLine) flagNames() (names []string) {
 	if h := line.calledHelper(); h != nil {
 		for _, p := range h.Params() {
 			names = append(names, "--"+p.Name)
@@ -214,7 +219,7 @@ func (line *commandLine) unknownFlag(name string) error {
 	for _, o := range line.options {
 		names = append(names, "--"+o.Name)
 	}
-	return line.unknown("flag", "--"+name, names)
+	return names
 }
 
 func (line *commandLine) unknown(what, name string, known []string) error {

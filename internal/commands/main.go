@@ -30,6 +30,8 @@ func subcommands() []*cli.Command {
 		execCommands(),
 		callCommands(),
 		helpCommands(),
+		interactiveCommands(),
+		completionCommands(),
 
 		// Sessions and browsers.
 		controlCommands(),
@@ -59,6 +61,7 @@ func subcommands() []*cli.Command {
 		// Site knowledge.
 
 		// Looking on.
+		viewCommands(),
 
 		// Sites.
 	)
@@ -80,15 +83,19 @@ func Main(args []string) int {
 	if err == nil {
 		return 0
 	}
-	failure := fault.From(err, fault.Runtime)
-	if _, shown := errors.AsType[reported](err); !shown {
-		if line.wantsJSON() {
-			_ = printJSON(script.Collect(nil).Result(failure))
-		} else if text := script.Describe(failure); text != "" {
-			fmt.Fprintln(os.Stderr, text)
-		}
+	showError(line, err)
+	return fault.From(err, fault.Runtime).ExitCode()
+}
+
+func showError(line *commandLine, err error) {
+	if _, shown := errors.AsType[reported](err); shown || err == nil {
+		return
 	}
-	return failure.ExitCode()
+	if line.wantsJSON() {
+		_ = printJSON(script.Collect(nil).Result(err))
+	} else if text := script.Describe(err); text != "" {
+		fmt.Fprintln(os.Stderr, text)
+	}
 }
 
 func (line *commandLine) run() error {
@@ -103,7 +110,11 @@ func (line *commandLine) run() error {
 		Name: "bexec", HelpName: "bexec", Commands: line.path[:1], HideHelp: true, HideVersion: true,
 		DisableSliceFlagSeparator: true, ExitErrHandler: func(*cli.Context, error) {}, Compiled: time.Unix(0, 0),
 	}
-	return app.RunContext(context.WithValue(interruptible(), lineKey{}, line), line.ordered())
+	ctx := context.Background()
+	if line.path[0].Name != "repl" { // there Ctrl-C ends one statement
+		ctx = interruptible()
+	}
+	return app.RunContext(context.WithValue(ctx, lineKey{}, line), line.ordered())
 }
 
 // interruptible returns a context that Ctrl-C cancels. A second Ctrl-C, or work

@@ -92,7 +92,7 @@ func sessionIDAction(c *cli.Context) error {
 	if scope != "worktree" && scope != "cwd" {
 		return lineOf(c).usageError("--scope is worktree or cwd, not %q", scope)
 	}
-	id, err := control.SessionID(scope, c.String("prefix"))
+	id, err := control.SessionID(".", scope, c.String("prefix"))
 	if err != nil {
 		return err
 	}

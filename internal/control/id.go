@@ -8,15 +8,15 @@ import (
 )
 
 // SessionID is a session name that is the same for every command run in the
-// same place: the scope "cwd" is the working directory, and "worktree" the
+// same place: the scope "cwd" is dir itself, and "worktree" the
 // nearest folder at or above it that holds .git.
-func SessionID(scope, prefix string) (string, error) {
-	dir, err := os.Getwd()
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
-	}
+func SessionID(dir, scope, prefix string) (string, error) {
+	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return "", err
+	}
+	if target, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = target
 	}
 	for above := dir; scope == "worktree"; above = filepath.Dir(above) {
 		if _, err := os.Stat(filepath.Join(above, ".git")); err == nil {
