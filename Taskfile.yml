@@ -43,12 +43,21 @@ tasks:
       - .tools/golangci-lint run
       - npm run lint
 
-  cross:
-    desc: Check that bexec compiles for macOS and Windows
-    env: { CGO_ENABLED: 0 }
+  release:
+    desc: Build archives for Linux, macOS and Windows in dist/ (TARGETS="linux/amd64 …" for fewer)
+    vars:
+      TARGETS: '{{.TARGETS | default "linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64"}}'
+      VERSION:
+        sh: git describe --tags --always --dirty
     cmds:
-      - GOOS=darwin GOARCH=arm64 go build -trimpath -tags {{.TAGS}} -o bin/cross/bexec-darwin ./cmd/bexec
-      - GOOS=windows GOARCH=amd64 go build -trimpath -tags {{.TAGS}} -o bin/cross/bexec.exe ./cmd/bexec
+      - for: { var: TARGETS }
+        cmd: |
+          export CGO_ENABLED=0 GOOS={{dir .ITEM}} GOARCH={{base .ITEM}}
+          name=bexec_{{.VERSION}}_${GOOS}_$GOARCH program=dist/build/bexec format=tar.gz
+          [ "$GOOS" != windows ] || program=$program.exe format=zip
+          go build -trimpath -tags {{.TAGS}} -ldflags '-s -w -X bexec/internal/commands.version={{.VERSION}}' -o $program ./cmd/bexec
+          git archive --prefix=$name/ --add-file=$program -o dist/$name.$format HEAD README.md CHANGELOG.md docs examples
+      - rm -r dist/build
 
   docs:
     desc: Regenerate docs/helpers.md
