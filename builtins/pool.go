@@ -51,7 +51,9 @@ func (c *Call) poolNews(failed bool) wire.TabNews {
 	case c.pool == nil || c.Session == nil:
 		return wire.TabNews{}
 	case len(c.touched) > 0:
-		return tabpool.News(c.touched[len(c.touched)-1])
+		news := tabpool.News(c.touched[len(c.touched)-1])
+		news.Landed.URL, news.Throttled.URL = c.maskText(news.Landed.URL), c.maskText(news.Throttled.URL)
+		return news
 	}
 	// Another worker may have started a new browser already, which has none of this one's tabs.
 	return wire.TabNews{Crashed: failed && c.Cursor.Tab != "" && !tabpool.Has(c.Session.Pages(), c.pool.Owner)}
@@ -111,13 +113,6 @@ func OpenOwnTab(ctx context.Context) error {
 		return e.Call(ctx, "open_pooled_tab", nil, nil)
 	}
 	return nil
-}
-
-// Used reports whether the current item has reached the daemon.
-func (p *PooledTabs) Used() bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return len(p.used) > 0
 }
 
 // Tidy closes the tabs that the item opened. The worker's own stays if reuse

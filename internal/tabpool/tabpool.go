@@ -32,9 +32,9 @@ type mark struct {
 	owner  string
 	uses   int
 	// landed is the answer for the tab's document, until News reports it.
-	landed    *wire.Answer
+	landed    wire.Answer
 	host      string
-	throttled map[string]*wire.Answer
+	throttled map[string]wire.Answer
 }
 
 func markOf(t *page.Tab) *mark { return page.Local[mark](&t.Locals) }
@@ -109,7 +109,7 @@ func fit(ctx context.Context, t *page.Tab) bool {
 	m := markOf(t)
 	m.mu.Lock()
 	m.uses++
-	m.landed, m.throttled = nil, nil
+	m.landed, m.throttled = wire.Answer{}, nil
 	uses := m.uses
 	m.mu.Unlock()
 	if t.Err() != nil || uses >= maxUses {

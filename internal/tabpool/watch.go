@@ -23,13 +23,13 @@ type responseEvent struct {
 	} `json:"response"`
 }
 
-func (e *responseEvent) answer() *wire.Answer {
+func (e *responseEvent) answer() wire.Answer {
 	header := http.Header{}
 	for name, value := range e.Response.Headers {
 		header.Set(name, value)
 	}
 	wait, _ := (&fetch.Response{Header: header}).RetryAfter()
-	return &wire.Answer{URL: e.Response.URL, Status: e.Response.Status, RetryAfter: wait.Seconds()}
+	return wire.Answer{URL: e.Response.URL, Status: e.Response.Status, RetryAfter: wait.Seconds()}
 }
 
 // onEvent notes how the site answered for the tab's document, and which of that
@@ -50,7 +50,7 @@ func (m *mark) onEvent(e page.Event) {
 		delete(m.throttled, address) // the page tried again by itself
 	case hostOf(address) == m.host && len(m.throttled) < maxThrottled:
 		if m.throttled == nil {
-			m.throttled = map[string]*wire.Answer{}
+			m.throttled = map[string]wire.Answer{}
 		}
 		m.throttled[address] = event.answer()
 	}
@@ -67,7 +67,7 @@ func hostOf(address string) string {
 func News(t *page.Tab) (news wire.TabNews) {
 	m := markOf(t)
 	m.mu.Lock()
-	news.Landed, m.landed = m.landed, nil
+	news.Landed, m.landed = m.landed, wire.Answer{}
 	for _, news.Throttled = range m.throttled {
 		break
 	}

@@ -11,13 +11,13 @@ type Pool struct {
 // TabNews is what became of a pooled tab, as of the end of a request.
 type TabNews struct {
 	// Landed is set once for each new document.
-	Landed *Answer `json:"landed,omitzero"`
+	Landed Answer `json:"landed,omitzero"`
 	// Throttled is a request of the page's own that its host refused with 429.
-	Throttled *Answer `json:"throttled,omitzero"`
-	Crashed   bool    `json:"crashed,omitzero"`
+	Throttled Answer `json:"throttled,omitzero"`
+	Crashed   bool   `json:"crashed,omitzero"`
 }
 
-// Answer is how a site answered a request.
+// Answer is how a site answered a request. Its zero value is no answer.
 type Answer struct {
 	URL    string `json:"url"`
 	Status int    `json:"status"`
