@@ -55,6 +55,7 @@ func subcommands() []*cli.Command {
 		researchCommands(),
 
 		// Batches.
+		batchCommands(),
 
 		// For agents.
 
