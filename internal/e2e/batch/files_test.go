@@ -168,7 +168,7 @@ func TestACrawlSurvivesAKill(t *testing.T) {
 	args := job(u, `
 def run(url):
     base, n = url.rsplit("/", 1)
-    text = str(http_get(url))
+    text = http_get(url).text
     for link in (0, 3 * int(n) + 1, 3 * int(n) + 2, 3 * int(n) + 3):
         enqueue(base + "/" + str(link % 100))
     return text

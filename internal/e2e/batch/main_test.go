@@ -24,7 +24,7 @@ func TestMain(m *testing.M) { testkit.Main(m) }
 
 // fetchScript is a job that needs no browser, and browseScript one that does.
 const (
-	fetchScript  = "def run(url):\n    return str(http_get(url))\n"
+	fetchScript  = "def run(url):\n    return http_get(url).text\n"
 	browseScript = "def run(url):\n    goto_url(url)\n    return js('document.body.innerText')\n"
 )
 

@@ -18,7 +18,7 @@ func eachWay(t *testing.T, test func(t *testing.T, u *testkit.User, script strin
 	for name, script := range map[string]string{
 		"http_get":      fetchScript,
 		"http_request":  "def run(url):\n    return http_request(url).text\n",
-		"http_get_many": "def run(url):\n    return http_get_many([url])[0].text\n",
+		"http_get_many": "def run(url):\n    r = http_get_many([url])[0]\n    if not r.status:\n        r.raise_for_status()\n    return r.text\n",
 		"goto_url":      browseScript,
 		"new_tab":       "def run(url):\n    new_tab(url)\n    return js('document.body.innerText')\n",
 	} {
