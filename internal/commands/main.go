@@ -58,6 +58,7 @@ func subcommands() []*cli.Command {
 		batchCommands(),
 
 		// For agents.
+		agentCommands(),
 
 		// Site knowledge.
 

@@ -1,0 +1,154 @@
+//go:build unix
+
+// Package agents tests what bexec offers to agents: its MCP server and its skills.
+package agents
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"image/png"
+	"net/http"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"bexec/internal/testkit"
+)
+
+func TestMain(m *testing.M) { testkit.Main(m) }
+
+type client struct {
+	*mcp.ClientSession
+	t *testing.T
+}
+
+type args = map[string]any
+
+func connect(t *testing.T, u *testkit.User, flags ...string) client {
+	transport := &mcp.CommandTransport{Command: u.Command(append([]string{"mcp"}, flags...)...)}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := session.Close(); err != nil {
+			t.Errorf("the server did not end cleanly: %v", err)
+		}
+	})
+	return client{session, t}
+}
+
+// call checks whether the tool failed, and that its text holds each of parts.
+func (c client) call(tool string, arguments args, fails bool, parts ...string) (text string, images []*mcp.ImageContent) {
+	c.t.Helper()
+	result, err := c.CallTool(c.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: arguments})
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	for _, content := range result.Content {
+		switch content := content.(type) {
+		case *mcp.TextContent:
+			text += content.Text
+		case *mcp.ImageContent:
+			images = append(images, content)
+		}
+	}
+	for _, part := range append(parts, "") {
+		if result.IsError != fails || !strings.Contains(text, part) {
+			c.t.Fatalf("%s %.200v: isError=%v, want %q in\n%.3000s", tool, arguments, result.IsError, part, text)
+		}
+	}
+	return text, images
+}
+
+func TestToolsComeFromTheRegistryWithExecFirst(t *testing.T) {
+	c := connect(t, testkit.New(t))
+	list, err := c.ListTools(t.Context(), nil)
+	if err != nil || len(list.Tools) != 9 || list.Tools[0].Name != "exec" {
+		t.Fatal(list, err)
+	}
+	for _, tool := range list.Tools {
+		if schema := fmt.Sprint(tool.InputSchema); tool.Description == "" || tool.Name == "fill" && !strings.Contains(schema, "required:[target text]") {
+			t.Errorf("%s: %s", tool.Name, schema)
+		}
+	}
+	c.call("help", nil, false, "goto_url")
+	c.call("help", args{"topic": "click"}, false, "click(target")
+	c.call("help", args{"topic": "clik"}, true, "click")
+}
+
+func TestAFormStepByStepAndInOneScript(t *testing.T) {
+	site := testkit.Serve(t, testkit.Pages{"/": `<form action="/sent"><input name="q" aria-label="Query"><button>Send</button></form>`, "/sent": "<h1>Sent</h1>"})
+	c := connect(t, testkit.New(t))
+	c.call("goto_url", args{"url": site.URL}, false, `"status":200`)
+	snapshot, _ := c.call("snapshot", nil, false, `button "Send"`)
+	c.call("fill", args{"target": regexp.MustCompile(`(@e\d+) textbox`).FindStringSubmatch(snapshot)[1], "text": "é"}, false)
+	c.call("click", args{"target": "text=Send"}, false)
+	c.call("read", nil, false, "Sent")
+	if sent := site.Requests("/sent"); len(sent) != 1 || sent[0].Query != "q=%C3%A9" {
+		t.Fatal(sent)
+	}
+	_, images := c.call("exec", args{"script": "print(get_text('h1'))\ncapture_screenshot('a')\nemit_output([1])\nclick('#none', timeout=0.1)"}, true, "Sent", "Output: [1]", "ElementError", "line 4")
+	if len(images) != 1 || images[0].MIMEType != "image/png" {
+		t.Fatal(images)
+	}
+	if size, err := png.DecodeConfig(bytes.NewReader(images[0].Data)); err != nil || size.Width != 1280 {
+		t.Fatal(size, err)
+	}
+	c.call("click", args{"targt": "a"}, true, "did you mean target")
+	c.call("goto_url", nil, true, "needs the argument url")
+	c.call("exec", args{"script": 1}, true, "schema")
+}
+
+func TestTheServersGuardsApplyToEveryTool(t *testing.T) {
+	site := testkit.Serve(t, testkit.Pages{"/": "hello"})
+	c := connect(t, testkit.New(t), "--allowed-domains", "a.test", "--max-output", "10", "--content-boundaries")
+	c.call("goto_url", args{"url": site.URL}, true, "PolicyError")
+	c.call("read", args{"url": site.URL}, true, "PolicyError")
+	c.call("exec", args{"script": fmt.Sprintf("with session('other'):\n    goto_url(%q)", site.URL)}, true, "PolicyError")
+	c.call("exec", args{"script": "print('x' * 99)"}, false, "truncated", "PAGE_CONTENT")
+	if asked := site.Requests(""); len(asked) > 0 {
+		t.Fatal(asked)
+	}
+}
+
+func TestARunawayScriptEndsOnlyItsCall(t *testing.T) {
+	c := connect(t, testkit.New(t))
+	c.call("exec", args{"script": "print('began')\nwhile True:\n    pass", "timeout": 0.5}, true, "began", "TimeoutError")
+	c.call("exec", args{"script": "hoard = []\nwhile True:\n    hoard.append('x' * 20000000)"}, true, "MemoryError")
+	c.call("exec", args{"script": "def f():\n    f()\nf()"}, true, "RecursionError")
+	c.call("exec", args{"script": "import sys\nsys.exit(7)"}, true, "status")
+	c.call("exec", args{"script": "import sys\nprint(repr(sys.stdin.read()))\nprint('aside', file=sys.stderr)"}, false, "''", "aside")
+	if text, _ := c.call("exec", args{"script": "print('x' * 3000000)"}, false, "all of it is in"); len(text) > 2e6 {
+		t.Fatal(len(text))
+	}
+	c.call("exec", args{"script": "print(6 * 7)"}, false, "42")
+}
+
+func TestCancellingACallStopsItsScript(t *testing.T) {
+	site := testkit.Serve(t, nil)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	hungUp := make(chan struct{})
+	site.Handle("/hold", func(_ http.ResponseWriter, r *http.Request) {
+		cancel()
+		<-r.Context().Done()
+		close(hungUp)
+	})
+	c := connect(t, testkit.New(t))
+	if _, err := c.CallTool(ctx, &mcp.CallToolParams{Name: "exec", Arguments: args{"script": fmt.Sprintf("http_get(%q, timeout=250)", site.URL+"/hold")}}); err == nil {
+		t.Fatal("the call was not cancelled")
+	}
+	testkit.Eventually(t, "the script hangs up", func() bool {
+		select {
+		case <-hungUp:
+			return true
+		default:
+			return false
+		}
+	})
+	c.call("exec", args{"script": "print(1)"}, false, "1")
+}

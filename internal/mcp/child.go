@@ -1,0 +1,117 @@
+package mcp
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"strings"
+	"time"
+
+	"bexec/artifacts"
+	"bexec/builtins"
+	"bexec/internal/config"
+	"bexec/internal/fault"
+	"bexec/internal/script"
+	"bexec/internal/wire"
+)
+
+// Limits of one call.
+const (
+	maxMemoryBytes = 1 << 30
+	weighEvery     = 10 * time.Millisecond
+	// maxTextBytes is far more than a model can read. The rest goes to a file.
+	maxTextBytes = 1 << 20
+)
+
+// request is a script, or else a helper with its arguments.
+type request struct {
+	Script  string         `json:"script,omitzero"`
+	Helper  string         `json:"helper,omitzero"`
+	Args    builtins.Args  `json:"args,omitzero"`
+	Timeout config.Seconds `json:"timeout"`
+}
+
+// RunChild runs the request on the first line of in, and writes its
+// script.Result to out. The end of in interrupts it.
+func RunChild(ctx context.Context, settings *config.Settings, in io.Reader, out io.Writer) error {
+	var r request
+	line, err := bufio.NewReader(in).ReadBytes('\n')
+	if err == nil {
+		err = wire.Unmarshal(line, &r)
+	}
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	settings.Timeout = r.Timeout
+	reporter := script.Collect(os.Stderr)
+	// Whichever comes first is the result; the process then ends, and the rest with it.
+	ended := make(chan error, 3)
+	go func() { ended <- r.run(ctx, settings, reporter) }()
+	go func() { ended <- outOfMemory() }()
+	go func() {
+		_, _ = io.Copy(io.Discard, in) // any end of it means the same
+		cancel()
+		time.Sleep(stopGrace / 2)
+		ended <- fault.New(fault.Interrupted, "the call was cancelled")
+	}()
+	result := reporter.Result(<-ended)
+	shorten(result, settings)
+	data, err := wire.Marshal(result)
+	if err == nil {
+		_, err = out.Write(data)
+	}
+	return err
+}
+
+func (r *request) run(ctx context.Context, settings *config.Settings, reporter *script.Reporter) error {
+	h := builtins.Lookup(r.Helper)
+	if h == nil {
+		return script.Run(ctx, settings, script.Script{Name: "<exec>", Source: []byte(r.Script), Stdin: strings.NewReader("")}, reporter)
+	}
+	inv := &builtins.Invocation{Helper: h, Args: builtins.Args{}}
+	for name, value := range r.Args {
+		p := h.Param(name)
+		if p == nil {
+			return h.UnknownKeyword(name)
+		}
+		inv.Args[p.Name] = value
+	}
+	_, err := script.Call(ctx, settings, inv, reporter)
+	return err
+}
+
+// outOfMemory returns only when the process holds too much. It has to look now
+// and then: Go has no event for this, and a limit set on the process would pass
+// to the daemon and the browser that it starts.
+func outOfMemory() error {
+	debug.SetMemoryLimit(maxMemoryBytes * 3 / 4) // garbage is collected before it counts
+	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	for metrics.Read(heap); heap[0].Value.Uint64() < maxMemoryBytes; metrics.Read(heap) {
+		time.Sleep(weighEvery)
+	}
+	return fault.New("MemoryError", "the script was stopped at the limit of %d MB", maxMemoryBytes>>20).
+		WithHint("write large data to a file as it comes")
+}
+
+// shorten moves the emitted values into the text, and a text that is too long into a file.
+func shorten(result *script.Result, settings *config.Settings) {
+	var text strings.Builder
+	text.WriteString(result.Text)
+	for _, output := range result.Outputs {
+		fmt.Fprintf(&text, "Output: %s\n", output)
+	}
+	if result.Text, result.Outputs = text.String(), nil; len(result.Text) <= maxTextBytes {
+		return
+	}
+	where, err := artifacts.Open(settings.Home.SessionDir(settings.Session)).Save(artifacts.Outputs, "exec", ".txt", []byte(result.Text))
+	if where = "all of it is in " + where; err != nil {
+		where = "the rest could not be saved: " + err.Error()
+	}
+	result.Text = fmt.Sprintf("%s\n[cut at %d of %d bytes; %s]\n", strings.ToValidUTF8(result.Text[:maxTextBytes], ""), maxTextBytes, len(result.Text), where)
+}
