@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
-	"runtime/metrics"
 	"strings"
 	"time"
 
@@ -19,13 +17,8 @@ import (
 	"bexec/internal/wire"
 )
 
-// Limits of one call.
-const (
-	maxMemoryBytes = 1 << 30
-	weighEvery     = 10 * time.Millisecond
-	// maxTextBytes is far more than a model can read. The rest goes to a file.
-	maxTextBytes = 1 << 20
-)
+// maxTextBytes is far more than a model can read. The rest goes to a file.
+const maxTextBytes = 1 << 20
 
 // request is a script, or else a helper with its arguments.
 type request struct {
@@ -51,9 +44,8 @@ func RunChild(ctx context.Context, settings *config.Settings, in io.Reader, out 
 	settings.Timeout = r.Timeout
 	reporter := script.Collect(os.Stderr)
 	// Whichever comes first is the result; the process then ends, and the rest with it.
-	ended := make(chan error, 3)
+	ended := make(chan error, 2)
 	go func() { ended <- r.run(ctx, settings, reporter) }()
-	go func() { ended <- outOfMemory() }()
 	go func() {
 		_, _ = io.Copy(io.Discard, in) // any end of it means the same
 		cancel()
@@ -84,19 +76,6 @@ func (r *request) run(ctx context.Context, settings *config.Settings, reporter *
 	}
 	_, err := script.Call(ctx, settings, inv, reporter)
 	return err
-}
-
-// outOfMemory returns only when the process holds too much. It has to look now
-// and then: Go has no event for this, and a limit set on the process would pass
-// to the daemon and the browser that it starts.
-func outOfMemory() error {
-	debug.SetMemoryLimit(maxMemoryBytes * 3 / 4) // garbage is collected before it counts
-	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	for metrics.Read(heap); heap[0].Value.Uint64() < maxMemoryBytes; metrics.Read(heap) {
-		time.Sleep(weighEvery)
-	}
-	return fault.New("MemoryError", "the script was stopped at the limit of %d MB", maxMemoryBytes>>20).
-		WithHint("write large data to a file as it comes")
 }
 
 // shorten moves the emitted values into the text, and a text that is too long into a file.
