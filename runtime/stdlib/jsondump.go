@@ -21,9 +21,9 @@ type jsonEncoder struct {
 	comma, colon, indent                          string
 	indented, ascii, sortKeys, skipKeys, allowNaN bool
 	// starlark lets sets, ranges and structs through, as json.encode does.
-	starlark bool
-	fallback bind.Value
-	count    int
+	starlark           bool
+	fallback           bind.Value
+	count, conversions int
 }
 
 func dumpJSON(c *bind.Call) bind.Value {
@@ -84,12 +84,7 @@ func (e *jsonEncoder) other(v bind.Value, depth int) {
 	record, isStruct := v.(*starlarkstruct.Struct)
 	switch {
 	case e.fallback != nil:
-		fallback, result := e.fallback, e.call.Invoke(e.fallback, v)
-		if pyvalue.ClassOf(result) == pyvalue.ClassOf(v) {
-			e.fallback = nil
-		}
-		e.value(result, depth)
-		e.fallback = fallback
+		e.converted(v, depth)
 	case e.starlark && isStruct:
 		var pairs []starlark.Tuple
 		for _, name := range record.AttrNames() {
@@ -101,6 +96,15 @@ func (e *jsonEncoder) other(v bind.Value, depth int) {
 	default:
 		bind.Raise(pyvalue.TypeError, "Object of type %s is not JSON serializable", pyvalue.TypeName(v))
 	}
+}
+
+// converted writes what the default function makes of v.
+func (e *jsonEncoder) converted(v bind.Value, depth int) {
+	if e.conversions++; e.conversions > pyvalue.MaxDepth {
+		bind.Raise(pyvalue.ValueError, "Circular reference detected")
+	}
+	e.value(e.call.Invoke(e.fallback, v), depth)
+	e.conversions--
 }
 
 func (e *jsonEncoder) scalar(v bind.Value) bool {

@@ -49,7 +49,7 @@ func Must[T any](v T, err error) T {
 	return v
 }
 
-// Catch, when deferred, stores in err what Raise, Check or Must raised.
+// Catch stores in err what Raise, Check or Must raised. It must be deferred.
 func Catch(err *error) {
 	switch p := recover().(type) {
 	case nil:

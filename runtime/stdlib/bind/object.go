@@ -122,7 +122,7 @@ func NewClass(name string, base *pyvalue.Class) *pyvalue.Class {
 // ClassOf returns the class of the Described type T.
 func ClassOf[T any]() *pyvalue.Class { return describe[T]().class }
 
-// Object, embedded in the Described type T, supplies all of a value but its Attr.
+// Object supplies all of a value but its Attr, to the Described type T that embeds it.
 type Object[T any] struct{}
 
 func (Object[T]) Freeze()               {}

@@ -58,6 +58,7 @@ type Record struct {
 	Items starlark.Tuple
 	// Hidden holds attributes that are no part of the tuple.
 	Hidden Values
+	guard  CycleGuard
 }
 
 func (r *Record) Class() *pyvalue.Class { return r.kind.Class }
@@ -71,13 +72,13 @@ func (r *Record) AttrNames() []string {
 }
 
 func (r *Record) CompareSameType(op syntax.Token, other Value, _ int) (bool, error) {
-	return pyvalue.Compare(op, r.Items, pyvalue.Unwrap(other))
+	return r.guard.Compare(op, r.Items, pyvalue.Unwrap(other))
 }
 
 func (r *Record) String() string {
 	parts := make([]string, len(r.Items))
 	for i, item := range r.Items {
-		parts[i] = r.kind.Fields[i] + "=" + pyvalue.Repr(item)
+		parts[i] = r.kind.Fields[i] + "=" + r.guard.Repr(item)
 	}
 	name := r.kind.Label
 	if name == "" {

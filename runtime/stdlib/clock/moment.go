@@ -101,7 +101,10 @@ func (m moment) offset() int {
 func (m moment) instant() time.Time { return m.wall.Add(-time.Duration(m.offset()) * time.Second) }
 
 func (m moment) zoneName() string {
-	name, _ := m.instant().In(m.zone.location).Zone()
+	name, offset := m.instant().In(m.zone.location).Zone()
+	if offset != m.offset() { // a skipped reading
+		name, _ = m.instant().AddDate(0, 0, -1).In(m.zone.location).Zone()
+	}
 	return name
 }
 

@@ -33,7 +33,7 @@ func (n *counter) String() string {
 	if pairs, err := n.mostCommon(new(starlark.Thread)); err != nil || pyvalue.DictUpdate(nil, dict, starlark.Tuple(pairs)) != nil {
 		dict = n.dict
 	}
-	return "Counter(" + pyvalue.Repr(dict) + ")"
+	return "Counter(" + n.guard.Repr(dict) + ")"
 }
 
 func (n *counter) mostCommon(thread *starlark.Thread) ([]bind.Value, error) {

@@ -17,9 +17,9 @@ type deque struct {
 	ring       []bind.Value
 	head, size int
 	// limit is maxlen, or -1.
-	limit    int
-	changes  int
-	printing bool
+	limit   int
+	changes int
+	guard   bind.CycleGuard
 }
 
 func (d *deque) Attr(name string) (bind.Value, error) { return bind.Attr(d, name) }
@@ -44,24 +44,15 @@ func (d *deque) reset(items []bind.Value) any {
 }
 
 func (d *deque) String() string {
-	if d.printing {
-		return "[...]"
-	}
-	d.printing = true
-	text := "deque(" + pyvalue.Repr(starlark.NewList(d.items()))
-	if d.printing = false; d.limit >= 0 {
+	text := "deque(" + d.guard.Repr(starlark.NewList(d.items()))
+	if d.limit >= 0 {
 		text += fmt.Sprintf(", maxlen=%d", d.limit)
 	}
 	return text + ")"
 }
 
 func (d *deque) CompareSameType(op syntax.Token, other bind.Value, _ int) (bool, error) {
-	if d.printing {
-		return false, pyvalue.Errorf(pyvalue.RecursionError, "maximum recursion depth exceeded in comparison")
-	}
-	d.printing = true
-	defer func() { d.printing = false }()
-	return pyvalue.Compare(op, starlark.Tuple(d.items()), starlark.Tuple(other.(*deque).items()))
+	return d.guard.Compare(op, starlark.Tuple(d.items()), starlark.Tuple(other.(*deque).items()))
 }
 
 func (d *deque) Iter() pyvalue.Next {

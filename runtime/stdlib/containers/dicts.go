@@ -42,7 +42,8 @@ func namedTuple(c *bind.Call) any {
 // subdict is what the subclasses of dict share.
 type subdict[T any] struct {
 	bind.Object[T]
-	dict *starlark.Dict
+	dict  *starlark.Dict
+	guard bind.CycleGuard
 }
 
 func (d subdict[T]) Unwrap() bind.Value   { return d.dict }
@@ -70,7 +71,7 @@ type defaultDict struct {
 func (d *defaultDict) Attr(name string) (bind.Value, error) { return bind.Attr(d, name) }
 
 func (d *defaultDict) String() string {
-	return "defaultdict(" + pyvalue.Repr(d.factory) + ", " + pyvalue.Repr(d.dict) + ")"
+	return "defaultdict(" + pyvalue.Repr(d.factory) + ", " + d.guard.Repr(d.dict) + ")"
 }
 
 func (*defaultDict) Spec() bind.Spec[*defaultDict] {
@@ -108,14 +109,14 @@ type orderedDict struct{ subdict[*orderedDict] }
 func (d *orderedDict) Attr(name string) (bind.Value, error) { return bind.Attr(d, name) }
 
 func (d *orderedDict) String() string {
-	return "OrderedDict(" + strings.TrimPrefix(pyvalue.Repr(pairList(d.dict)), "[]") + ")"
+	return "OrderedDict(" + strings.TrimPrefix(d.guard.Repr(pairList(d.dict)), "[]") + ")"
 }
 
 func (d *orderedDict) CompareSameType(op syntax.Token, other bind.Value, _ int) (bool, error) {
 	if op != syntax.EQL && op != syntax.NEQ {
 		return pyvalue.Compare(op, d.dict, pyvalue.Unwrap(other))
 	}
-	return pyvalue.Compare(op, pairList(d.dict), pairList(other.(*orderedDict).dict))
+	return d.guard.Compare(op, pairList(d.dict), pairList(other.(*orderedDict).dict))
 }
 
 func pairList(dict *starlark.Dict) *starlark.List {

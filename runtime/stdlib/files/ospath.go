@@ -70,7 +70,7 @@ func joinAll(path string, parts []bind.Value) string {
 
 func split(path string) (dir, name string) {
 	dir, name = filepath.Split(path)
-	if trimmed := strings.TrimRight(dir, "/"+separator); trimmed != filepath.VolumeName(dir) {
+	if trimmed := strings.TrimRightFunc(dir, func(r rune) bool { return r == '/' || r == filepath.Separator }); trimmed != filepath.VolumeName(dir) {
 		dir = trimmed
 	}
 	return dir, name
