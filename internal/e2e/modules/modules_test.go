@@ -37,12 +37,12 @@ print(r.getheader("content-encoding"), gzip.decompress(r.read()))
 try:
     urllib.request.urlopen(base + "/limited")
 except urllib.error.HTTPError as e:
-    print(e, e.code, e.read())
+    print(e.reason, e.code, e.read())
 print(urllib.request.urlretrieve(base + "/lines.txt", "saved.txt")[0], open("saved.txt").readlines())
 `, site.URL), `200 application/json {'name': 'café'} b''
 [b'a\n', b'b\n']
 gzip b'unpacked'
-HTTP Error 429: Too Many Requests 429 b'slow down\n'
+Too Many Requests 429 b'slow down\n'
 saved.txt ['a\n', 'b\n']`)
 	post := site.Requests("/lines.txt")[0]
 	got := strings.Join([]string{post.Method, post.Body, post.Header.Get("Content-Type"), post.Header.Get("User-Agent")}, " ")
