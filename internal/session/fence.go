@@ -20,8 +20,10 @@ import (
 const (
 	// proxyEverything ends Chrome's habit of reaching loopback without the proxy.
 	proxyEverything = "<-loopback>"
+	// nowhere is a host that the gate refuses without a word.
+	nowhere = "nowhere.invalid"
 	// deadProxy serves whatever in a guarded browser belongs to no session.
-	deadProxy = "socks5://unreachable.invalid:1080"
+	deadProxy = "socks5://" + nowhere + ":1080"
 	// These keep WebRTC from sending UDP past the proxy: one for the headless shell, one for Chrome.
 	shellWebRTCArg  = "--force-webrtc-ip-handling-policy=disable_non_proxied_udp"
 	chromeWebRTCArg = "--webrtc-ip-handling-policy=disable_non_proxied_udp"
@@ -33,7 +35,11 @@ const (
 
 // guardedArgs close the ways round a proxy: UDP, name lookups and extensions.
 func guardedArgs() []string {
-	return []string{shellWebRTCArg, chromeWebRTCArg, "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-extensions"}
+	return []string{
+		shellWebRTCArg, chromeWebRTCArg, "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-extensions",
+		// Chrome's own requests for a profile would otherwise be reported as a page's.
+		"--gaia-url=https://" + nowhere, "--component-updater=url-source=https://" + nowhere,
+	}
 }
 
 // fence is a session's gate, and what it has turned away. A nil fence holds nothing.
@@ -59,7 +65,7 @@ func raiseFence(launch config.Launch, rules guard.Rules) (*fence, error) {
 		return nil, err
 	}
 	f := &fence{lists: rules.LimitsDomains(), blocked: map[string]error{}, failures: map[string]failedDial{}}
-	options := gate.Options{Rules: rules, Upstream: upstream, Failed: f.record}
+	options := gate.Options{Rules: rules.Tighten(guard.Rules{Deny: []string{nowhere}}), Upstream: upstream, Failed: f.record}
 	for _, arg := range launch.BrowserArgs {
 		switch name, value, _ := strings.Cut(strings.TrimLeft(arg, "-"), "="); {
 		case name == "host-resolver-rules":
@@ -122,6 +128,7 @@ func (f *fence) record(host string, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	switch {
+	case host == nowhere:
 	case !fault.Is(err, fault.Policy):
 		if len(f.failures) >= maxHostsKept {
 			clear(f.failures)

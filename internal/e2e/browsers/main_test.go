@@ -1,0 +1,9 @@
+package browsers
+
+import (
+	"testing"
+
+	"bexec/internal/testkit"
+)
+
+func TestMain(m *testing.M) { testkit.Main(m) }
