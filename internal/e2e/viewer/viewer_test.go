@@ -43,7 +43,7 @@ func TestReportShowsEverythingAsText(t *testing.T) {
 	text := reader.OK(fmt.Sprintf(`
 goto_url(%q)
 js("document.querySelectorAll('details').forEach(d => d.open = true)")
-print(js("document.body.innerText"), js("[document.title, [...document.images].map(i => i.naturalWidth)]"), page_errors())`, copied.URL))
+print(js("document.body.innerText"), js("[document.title, [...document.querySelectorAll('#runs img')].map(i => i.naturalWidth)]"), page_errors())`, copied.URL))
 	for _, part := range []string{"2 scripts", "1 failed", "goto_url", hostile, "missing is not defined", "from the page", "GET 200", "['bexec: " + u.Session + "', [1280, 1280]] []"} {
 		if !strings.Contains(text, part) {
 			t.Errorf("the report lacks %q:\n%s", part, text)
