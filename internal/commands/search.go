@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
+	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -47,6 +50,9 @@ func searchAction(c *cli.Context) error {
 	}
 	if c.IsSet("verify") && c.NArg() == 0 {
 		return verifyAction(c, a)
+	}
+	if !slices.Contains([]string{"grok", "chatgpt", "gemini"}, c.String("vendor")) {
+		return lineOf(c).usageError("--vendor takes grok, chatgpt or gemini, not %q", c.String("vendor"))
 	}
 	settings, in, err := searchInputs(c)
 	if err != nil {
@@ -139,6 +145,28 @@ func verifyAction(c *cli.Context, a builtins.ReadArgs) error {
 	return readFailure(c, result)
 }
 
-func askChatSite(_ context.Context, _ *cli.Context, vendor, _ string) *research.Deep {
-	return &research.Deep{Vendor: vendor, Error: "this build has no web-ai module"}
+// askChatSite runs `bexec web-ai query` in this command's session. Its failure
+// is reported beside the evidence, which stands without it.
+func askChatSite(ctx context.Context, c *cli.Context, vendor, prompt string) *research.Deep {
+	line, deep := lineOf(c), &research.Deep{Vendor: vendor}
+	self, err := os.Executable()
+	if err != nil || !slices.Contains(commandNames(line.all), "web-ai") {
+		deep.Error = "this build has no web-ai command"
+		return deep
+	}
+	args := []string{"web-ai", "query", "--vendor=" + vendor, "--prompt=" + prompt}
+	for name, values := range line.globals {
+		for _, value := range values {
+			args = append(args, "--"+name+"="+value)
+		}
+	}
+	var complaint strings.Builder
+	query := exec.CommandContext(ctx, self, append(args, "--json=false")...)
+	query.Stderr = &complaint
+	if answer, err := query.Output(); err != nil {
+		deep.Error = cmp.Or(strings.TrimSpace(complaint.String()), err.Error())
+	} else {
+		deep.Text = strings.TrimSpace(string(answer))
+	}
+	return deep
 }

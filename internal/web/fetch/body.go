@@ -37,7 +37,7 @@ func (x *exchange) readBody(raw *http.Response, r *Response) error {
 		if z, ok := plain.(*gzip.Reader); ok {
 			defer gzipReaders.Put(z)
 		}
-		body, expected = plain, expected*4
+		body, expected = plain, -1
 		// These two describe bytes that the caller never sees.
 		raw.Header.Del("Content-Encoding")
 		raw.Header.Del("Content-Length")
@@ -45,12 +45,9 @@ func (x *exchange) readBody(raw *http.Response, r *Response) error {
 	if x.Method == http.MethodHead {
 		return nil
 	}
-	buffer := bytes.NewBuffer(make([]byte, 0, max(0, min(expected, x.MaxBytes, 8<<20))+bytes.MinRead))
-	if _, err := buffer.ReadFrom(io.LimitReader(body, x.MaxBytes+1)); err != nil {
+	var err error
+	if r.Body, err = readAll(io.LimitReader(body, x.MaxBytes+1), min(expected, x.MaxBytes)); err != nil || int64(len(r.Body)) <= x.MaxBytes {
 		return err
-	}
-	if r.Body = buffer.Bytes(); int64(len(r.Body)) <= x.MaxBytes {
-		return nil
 	}
 	if !x.Truncate {
 		return fault.New(NetworkError, "the answer from %s is larger than %d bytes", r.URL, x.MaxBytes).
@@ -60,7 +57,28 @@ func (x *exchange) readBody(raw *http.Response, r *Response) error {
 	return nil
 }
 
-var gzipReaders sync.Pool
+var gzipReaders, scratchBuffers sync.Pool
+
+// readAll allocates the result once, whether or not its size is known (not negative).
+func readAll(body io.Reader, size int64) ([]byte, error) {
+	const mostTrusted, mostPooled = 8 << 20, 1 << 20
+	if size >= 0 {
+		buffer := bytes.NewBuffer(make([]byte, 0, min(size, mostTrusted)+bytes.MinRead))
+		_, err := buffer.ReadFrom(body)
+		return buffer.Bytes(), err
+	}
+	buffer, ok := scratchBuffers.Get().(*bytes.Buffer)
+	if !ok {
+		buffer = new(bytes.Buffer)
+	}
+	_, err := buffer.ReadFrom(body)
+	if buffer.Cap() > mostPooled {
+		return buffer.Bytes(), err
+	}
+	defer scratchBuffers.Put(buffer)
+	defer buffer.Reset()
+	return bytes.Clone(buffer.Bytes()), err
+}
 
 // decompress undoes encodings, which are listed in the order that they were applied.
 func decompress(body io.Reader, encodings []string) (io.Reader, error) {

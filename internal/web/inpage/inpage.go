@@ -16,9 +16,10 @@ const (
 	// maxView bounds the HTML taken from a page, in characters.
 	maxView = 32 << 20
 	// A page is quiet after idleGap without a request. One that streams or polls is not waited for beyond idleLimit.
-	idleGap   = 100 * time.Millisecond
-	idleLimit = 2 * time.Second
-	closeWait = 5 * time.Second
+	idleGap    = 100 * time.Millisecond
+	idleLimit  = 2 * time.Second
+	closeWait  = 5 * time.Second
+	maxDialogs = 5
 )
 
 //go:embed view.js
@@ -63,7 +64,15 @@ func Visit(ctx context.Context, pages *page.Context, v reader.Visit) (*reader.Vi
 	if _, err := tab.Goto(ctx, v.URL, v.Timeout()); err != nil {
 		return nil, err
 	}
-	return reader.Settle(v, func(patience time.Duration) (*reader.View, error) { return look(ctx, tab, v, patience) })
+	return reader.Settle(v, func(patience time.Duration) (*reader.View, error) {
+		view, err := look(ctx, tab, v, patience)
+		for n := 0; page.IsDialog(err) && n < maxDialogs; n++ { // reading agrees to nothing
+			if _, err = tab.AnswerDialog(ctx, false, nil); err == nil {
+				view, err = look(ctx, tab, v, 0)
+			}
+		}
+		return view, err
+	})
 }
 
 // look waits up to patience for a change, then for the page to be quiet.

@@ -7,7 +7,7 @@ import (
 )
 
 // Extract gives one row of values for each element below scope that matches
-// css. A field is "css" for text or "css@attr"; with no css it reads the row
+// css. A field is "css" for text, on one line, or "css@attr"; with no css it reads the row
 // itself. A value is nil where its element or attribute is missing.
 func (d *Document) Extract(scope *html.Node, css string, fields []string) ([][]*string, error) {
 	for _, field := range fields { // a bad field is an error even with no rows
@@ -35,7 +35,7 @@ func (d *Document) field(n *html.Node, field string) *string {
 		}
 	}
 	if attribute == "" {
-		return new(Text(n))
+		return new(Collapse(Text(n)))
 	}
 	if value, has := d.Read(n, attribute); has {
 		return &value

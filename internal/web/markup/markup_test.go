@@ -73,7 +73,7 @@ func TestText(t *testing.T) {
 		"<table><tr><td>a<td>b<tr><td>c</table>":                                      "a\tb\nc",
 		`<body><script>{"a":  1}</script>`:                                            `{"a":  1}`,
 	} {
-		if got := extracted(t, parse(t, source), "body > *", ""); got != want {
+		if got := Text(First(parse(t, source).Root, "body").FirstChild); got != want {
 			t.Errorf("%s: got %q, want %q", source, got, want)
 		}
 	}

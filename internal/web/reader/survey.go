@@ -217,7 +217,7 @@ func (p *pageFacts) unfinished(scriptsRan bool) bool {
 	case p.size < enough*2 && !scriptsRan && (p.asksForScript || containsAny(p.inlineCode, drawingCalls) != ""):
 		return true
 	}
-	return p.size < scant && p.text == p.headline
+	return p.size < scant && (!scriptsRan || p.text == p.headline)
 }
 
 // isMountPoint recognises an empty element that a script is known to fill. In a longer
