@@ -51,6 +51,7 @@ type LoginView struct {
 	SignOut          bool `json:"signOut"`
 	HiddenSignOut    bool `json:"hiddenSignOut"`
 	OtherFields      bool `json:"otherFields"`
+	CodeIsSent       bool `json:"codeIsSent"`
 	Captcha          bool `json:"captcha"`
 	Busy             bool `json:"busy"`
 	ShowsUser        bool `json:"showsUser"`

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"log"
+	"slices"
 	"sync"
 	"time"
 
@@ -22,6 +23,8 @@ const (
 	// saveAfter is the pause in a session's use after which it is saved early.
 	saveAfter = time.Second
 	saveWait  = 5 * time.Minute
+	// maxSavedTabs keeps a job that opens a tab at every run from slowing each later start.
+	maxSavedTabs = 30
 )
 
 // saver keeps the file of a session with --restore up to date.
@@ -145,11 +148,13 @@ func (k *saver) write(ctx context.Context, pages *page.Context) error {
 func (k *saver) readTabs(ctx context.Context, pages *page.Context) (list []savedstate.Tab) {
 	known, current := k.tabs, k.session.LastTab()
 	k.tabs = map[*page.Tab]savedstate.Tab{}
-	for _, tab := range pages.Tabs() {
-		saved := savedstate.Tab{URL: tab.URL(), Label: tab.Label(), Current: tab == current}
-		if savedstate.OriginOf(saved.URL) == "" || tab.Borrowed() {
+	tabs := slices.DeleteFunc(slices.Clone(pages.Tabs()), func(t *page.Tab) bool { return savedstate.OriginOf(t.URL()) == "" || t.Borrowed() })
+	for i, tab := range tabs {
+		if i < len(tabs)-maxSavedTabs && tab != current {
+			k.tell(fmt.Sprintf("only the current tab and the newest %d are saved", maxSavedTabs))
 			continue
 		}
+		saved := savedstate.Tab{URL: tab.URL(), Label: tab.Label(), Current: tab == current}
 		origin, items, err := tab.SessionStorage(ctx)
 		if saved.SessionStorage = items; (err != nil || origin == "") && savedstate.OriginOf(known[tab].URL) == savedstate.OriginOf(saved.URL) {
 			saved.SessionStorage = known[tab].SessionStorage

@@ -53,7 +53,7 @@ func (a *attempt) already() (*Result, error) {
 
 // refusal returns an error if the site has turned the last step down.
 func (a *attempt) refusal() error {
-	if !a.sentUser && !a.sentPassword || a.login.SuccessText != "" && a.now.top.ShowsSuccessText && !a.now.asksForSecret() {
+	if !a.sentUser && !a.sentPassword {
 		return nil
 	}
 	for _, pair := range [][2]page.LoginView{{a.now.form, a.sent.form}, {a.now.top, a.sent.top}} {
@@ -62,7 +62,7 @@ func (a *attempt) refusal() error {
 		if now.Refusal != "" && now.Refusal != before.Refusal {
 			return a.failed(fault.Browser, "the site says %q", now.Refusal).WithHint("check the stored login; nothing was sent twice")
 		}
-		if now.Status >= 400 && now.World != before.World && !now.Busy && (len(now.Code) == 0 || a.sentCode) {
+		if now.Status >= 400 && now.World != before.World && !now.Busy {
 			return a.failed(fault.Browser, "the site answered with HTTP %d%s", now.Status, a.quote())
 		}
 	}
@@ -91,16 +91,18 @@ func (a *attempt) judge(ctx context.Context) (*Result, error) {
 	return nil, nil
 }
 
+// showsSuccessText is false for a text that the form's own page has too.
+func (a *attempt) showsSuccessText() bool {
+	return a.now.top.ShowsSuccessText && !a.sent.top.ShowsSuccessText
+}
+
 // evidence says what shows that the login happened, or "". A sign that was there before it shows nothing.
 func (a *attempt) evidence(ctx context.Context) (string, error) {
 	top, before := a.now.top, a.sent.top
-	if a.login.SuccessText != "" && (!top.ShowsSuccessText || top.World == before.World && before.ShowsSuccessText) {
-		return "", nil
-	}
 	switch {
-	case a.login.SuccessText != "":
+	case a.showsSuccessText():
 		return "the page shows the success text", nil
-	case top.Busy || top.Challenge != "" || top.Refusal != "":
+	case a.login.SuccessText != "" || top.Busy || top.Challenge != "" || top.Refusal != "":
 		return "", nil
 	case top.SignOut && !before.SignOut && (!top.OtherFields || a.stillFor(settled)):
 		return "the page offers to sign out", nil
@@ -166,6 +168,8 @@ func (a *attempt) stuck() error {
 		return a.failed(fault.Browser, "the site still asks for a code%s", a.quote()).WithHint("check the stored seed and this machine's clock")
 	case a.now.asksForSecret():
 		return a.failed(fault.Browser, "the site still asks for a password%s", a.quote()).WithHint("check the stored login; nothing was sent twice")
+	case top.ShowsSuccessText:
+		return a.failed(fault.Browser, "%q proves nothing, as the form's page shows it too", a.login.SuccessText).WithHint("choose another success text")
 	case a.login.SuccessText != "":
 		return a.failed(fault.Browser, "the page does not show %q%s", a.login.SuccessText, a.quote())
 	}

@@ -100,16 +100,18 @@ func (a *attempt) stillFor(d time.Duration) bool { return time.Since(a.changedAt
 // advance takes the next step if there is one. It returns neither result nor error while the outcome is open.
 func (a *attempt) advance(ctx context.Context) (*Result, error) {
 	form := a.now.form
-	if err := a.refusal(); err != nil {
-		return nil, err
-	}
+	refusal := a.refusal()
 	switch {
 	case !a.sentUser && !a.sentPassword && !a.now.asksForSecret() && a.signedIn():
 		return a.already()
 	case form.Password != 0 && !a.sentPassword:
 		return nil, a.sendPassword(ctx)
-	case len(form.Code) > 0 && !a.sentCode && (a.sentUser || a.sentPassword):
+	case a.sentPassword && a.showsSuccessText() && len(form.Code) == 0:
+		return a.result("logged-in", "the page shows the success text"), nil
+	case len(form.Code) > 0 && !a.sentCode && (a.sentUser || a.sentPassword) && (form.Password == 0 || refusal == nil):
 		return nil, a.sendCode(ctx)
+	case refusal != nil:
+		return nil, refusal
 	case form.Username != 0 && !a.sentUser && !a.sentPassword:
 		return nil, a.sendUser(ctx)
 	case a.sentPassword || a.sentCode:

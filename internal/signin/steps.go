@@ -58,6 +58,9 @@ func (a *attempt) sendCode(ctx context.Context) error {
 		return a.needsUser("the site asks for a code").
 			WithHint("store the TOTP seed with `bexec auth save --totp`, or catch this and fill in a code from wait_for_email or ask_user")
 	}
+	if form.CodeIsSent {
+		return a.needsUser("the site asks for a code that it has sent").WithHint("catch this, and fill in the code from wait_for_email or ask_user")
+	}
 	a.noteStep()
 	if err := a.fillCode(ctx, form); err != nil {
 		return err

@@ -4,7 +4,7 @@
 
 var loginWords = {
   user: /user|login|e-?mail|identifier|account|phone|mobile/i,
-  code: /\b(t?otp|otc|2fa|mfa|tfa)|t?otp\b|one.?time|two.?(factor|step)|verif\w*.?code|auth\w*.?code|authenticator|security.?code|passcode|digit/i,
+  code: /\b(t?otp|otc|2fa|mfa|tfa)|t?otp\b|one.?time.?(code|pass|pin)|two.?(factor|step)|verif\w*.?code|auth\w*.?code|authenticator|security.?code|passcode|\bdigit\b/i,
   looseCode: /\b(code|token|pin)\b/i,
   otherCode: /promo|coupon|discount|voucher|gift|zip|post(al)?.?code|referr|invit|search|countr|captcha|cvv|cvc|card|api|backup|recovery/i,
   otherForm: /search|subscribe|newsletter/i,
@@ -89,7 +89,7 @@ class LoginControls {
     const clues = fieldClues(input);
     if (input.autocomplete === "one-time-code") return true;
     if (loginWords.otherCode.test(clues) || input.type === "email") return false;
-    const alone = input.type !== "password" && this.inputs.length === 1;
+    const alone = input.type !== "password" && this.inputs.length === 1 && this.buttons.length < 12; // a page of its own
     return loginWords.code.test(clues) || (alone && (loginWords.looseCode.test(clues) || input.maxLength === 6));
   }
 

@@ -23,7 +23,7 @@ var signWords = {
     ].join("|"),
     "i",
   ),
-  busy: /redirecting|please wait|(signing|logging) (you )?in\b|one moment|(loading|checking|verifying)\s*(…|\.\.\.)/i,
+  busy: /redirecting|being redirected|please wait|one moment|^\W*(signing|logging) (you )?in\W*$|(loading|checking|verifying)\s*(…|\.\.\.)/i,
   signedIn: /(signed|logged) in\b|(login|sign.?in) (was )?success|^\s*dashboard\s*$/im,
   greeting: /\b(welcome|hello|hi|hey)\b/i,
 };
@@ -64,7 +64,9 @@ function surveyLogin(asked) {
   const shown = (/** @type {string} */ selector) => deepMatches(selector).filter(isVisible).map((el) => squeeze(visibleText(el))).filter(Boolean);
   const alerts = shown('[role=alert], [class*="error" i], [id*="error" i], [class*="danger" i], [class*="flash" i]').filter((line) => line.length < 300);
   // A long page says all sorts of things; only what it stresses counts.
-  const lines = [...alerts, ...(text.length < 600 ? text.split("\n").map(squeeze) : shown("h1, h2"))];
+  const stressed = [...alerts, ...(text.length < 600 ? text.split("\n").map(squeeze) : shown("h1, h2"))];
+  // A question, such as "Can't sign in?", states nothing.
+  const lines = stressed.map((line) => clip(line, 600).replace(/[^.!?]*\?/g, "").trim());
   const leaves = (/** @type {Element} */ el) =>
     signWords.signOut.test(`${clip(el.textContent ?? "", 80)} ${["aria-label", "href", "value"].map((name) => el.getAttribute(name)).join(" ")}`);
   const exits = controls.all.filter((el) => !el.matches("input:not([type=submit], [type=button])") && leaves(el));
@@ -79,6 +81,7 @@ function surveyLogin(asked) {
     refusal: lineWith(lines, signWords.refusal),
     trouble: lineWith(lines, signWords.trouble),
     challenge: lineWith(lines, signWords.challenge),
+    codeIsSent: /\b(sent|e-?mailed|texted)\b/i.test(text) && !/authenticat\w* app|authenticator|totp/i.test(text),
     captcha: deepMatches('iframe:is([src*="captcha" i], [src*="turnstile" i], [title*="captcha" i]):not([src*="size=invisible"])').some(isOffered),
     busy: document.readyState === "loading" || lineWith(lines, signWords.busy) !== "",
     showsUser,
