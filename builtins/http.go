@@ -54,7 +54,7 @@ func httpHelpers() []*Helper {
 func (e *Env) HTTPClient() (*fetch.Client, error) {
 	return shared(e, func() (*fetch.Client, error) {
 		launch := e.Settings.Launch
-		return fetch.New(fetch.Options{Proxy: launch.Proxy, IgnoreHTTPSErrors: launch.IgnoreHTTPSErrors, CheckURL: e.Rules.CheckURL})
+		return fetch.New(fetch.Options{Proxy: launch.Proxy, IgnoreHTTPSErrors: launch.IgnoreHTTPSErrors, CheckURL: e.Rules.CheckURL, Filter: e.maskResponse})
 	})
 }
 

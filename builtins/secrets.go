@@ -1,11 +1,14 @@
 package builtins
 
 import (
+	"bytes"
 	"context"
 
 	"bexec/internal/guard"
 	"bexec/internal/savedstate"
 	"bexec/internal/vault"
+	"bexec/internal/web/fetch"
+	"bexec/internal/wire"
 )
 
 func secretHelpers() []*Helper {
@@ -28,6 +31,7 @@ func secretHelpers() []*Helper {
 			Details: "A code with under 3 s left is waited out. On a site's page, the seed must be bound to that site.",
 			Example: `fill("#code", totp("otp"))`,
 		}, totpCode),
+		inDaemon(Doc{Name: "mask_response", Hidden: true}, maskResponse),
 	}
 }
 
@@ -72,4 +76,32 @@ func totpCode(ctx context.Context, c *Call, a secretArgs) (string, error) {
 		return "", err
 	}
 	return c.Session.Vault().Code(ctx, caller, a.Name, c.urlOrCurrent(""))
+}
+
+type maskResponseArgs struct {
+	Response fetch.Response `json:"response"`
+}
+
+// maskResponse has a running daemon, which alone holds the secrets, mask a text answer that this process fetched.
+func (e *Env) maskResponse(ctx context.Context, r *fetch.Response) error {
+	if !vault.AccessFor(e.Settings).Exists() || !r.IsText() || !e.Daemon.Running() {
+		return nil
+	}
+	var masked *fetch.Response
+	err := e.Call(ctx, "mask_response", maskResponseArgs{*r}, &masked)
+	if masked != nil {
+		*r = *masked
+	}
+	return err
+}
+
+// maskResponse returns nil for an answer with no secret in it. The headers are masked as any reply is.
+func maskResponse(_ context.Context, c *Call, a maskResponseArgs) (*fetch.Response, error) {
+	body := a.Response.Body
+	a.Response.Body = nil
+	head, err := wire.Marshal(a.Response)
+	if a.Response.Body = c.Session.Mask(body); err != nil || bytes.Equal(body, a.Response.Body) && bytes.Equal(head, c.Session.Mask(head)) {
+		return nil, err
+	}
+	return &a.Response, nil
 }

@@ -102,7 +102,7 @@ func (a Access) EnsureKey() (*Key, error) {
 }
 
 func (a Access) ensureKeyLocked() (*Key, error) {
-	if exists(a.path()) {
+	if a.Exists() {
 		return a.FindKey() // a new key would not open it
 	}
 	if key, err := a.lookUpKey(); key != nil || err != nil {

@@ -86,6 +86,9 @@ func (a Access) Update(change func(*Contents) error) (keySource string, err erro
 	return key.Source, safefile.Write(a.path(), data)
 }
 
+// Exists reports whether anything has ever been stored.
+func (a Access) Exists() bool { return exists(a.path()) }
+
 func (a Access) path() string { return filepath.Join(a.Dir, "vault.age") }
 
 func (a Access) lock() (unlock func(), err error) {

@@ -24,6 +24,8 @@ type Options struct {
 	// CheckURL, if set, is asked before each request and each redirect. Its
 	// error is returned as it is, and nothing is sent.
 	CheckURL func(url string) error
+	// Filter, if set, may change each final answer before Do returns it.
+	Filter func(context.Context, *Response) error
 }
 
 // Client sends requests over reused connections. It is safe for concurrent use.
@@ -31,6 +33,7 @@ type Client struct {
 	transport *http.Transport
 	proxy     *url.URL
 	checkURL  func(url string) error
+	filter    func(context.Context, *Response) error
 }
 
 // New returns a client. It opens no connection until it is used.
@@ -39,7 +42,7 @@ func New(o Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{proxy: proxy, checkURL: o.CheckURL}
+	c := &Client{proxy: proxy, checkURL: o.CheckURL, filter: o.Filter}
 	c.transport = &http.Transport{
 		DialContext:            dial,
 		TLSClientConfig:        &tls.Config{InsecureSkipVerify: o.IgnoreHTTPSErrors},

@@ -91,6 +91,10 @@ func (c *Client) Do(ctx context.Context, r Request) (*Response, error) {
 		case asked && retries < maxRetries && x.mayRetry(response.Status, wait):
 			retries++
 			err = pause(ctx, response, wait)
+		case c.filter != nil:
+			if err = c.filter(ctx, response); err == nil {
+				return response, nil
+			}
 		default:
 			return response, nil
 		}
