@@ -41,14 +41,16 @@ func TestSecretIsTypedAndNeverSeen(t *testing.T) {
 
 	u.Run(`
 print(available_secrets(), secret("echoed"))
+start_har()
 fill("#pw", secret("echoed"))
 fill("#plain", "<secret>echoed</secret>")
 print(js("plain.value"), get_value("#plain"), get_html("body"), page_info(), list_tabs(), snapshot(interactive=False))
 print(js("[btoa(pw.value), escape(pw.value), encodeURI(pw.value), JSON.stringify(pw.value)]"))
-print(drain_events())
+print(console_log(), page_errors(), network_log(), drain_events())
 page = js("location.origin") + "/page"
 print(http_get(page).text, http_request(page, cookies=True).text, browser_fetch("/page").text)
-click("text=Go")`).Exit(0).Out("['echoed'] <secret>echoed</secret>").Lacks("wolf", "moon", "d29sZ", "dvbGY", "3b2xm")
+click("text=Go")
+print(open(stop_har()).read())`).Exit(0).Out("['echoed'] <secret>echoed</secret>").Lacks("wolf", "moon", "d29sZ", "dvbGY", "3b2xm")
 	if form, _ := url.ParseQuery(site.Requests("/sent")[0].Body); form.Get("pw") != value || form.Get("plain") != value {
 		t.Errorf("the site got %v", form)
 	}
