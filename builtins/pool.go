@@ -17,7 +17,10 @@ const tidyWait = 10 * time.Second
 func poolHelpers() []*Helper {
 	return []*Helper{
 		inDaemon(Doc{Name: "open_pooled_tab", Hidden: true}, func(ctx context.Context, c *Call, _ struct{}) (None, error) {
-			_, err := c.TabToNavigate(ctx)
+			tab, err := c.TabToNavigate(ctx)
+			if err == nil && tab.URL() != "about:blank" {
+				_, err = tab.Goto(ctx, "about:blank", 0)
+			}
 			return None{}, err
 		}),
 		inDaemon(Doc{Name: "tidy_pooled_tabs", Hidden: true}, func(ctx context.Context, c *Call, a poolArgs) (bool, error) {
@@ -108,8 +111,9 @@ func tellTabNews(ctx context.Context, news wire.TabNews) {
 }
 
 // OpenOwnTab gives a worker thread its own tab now, rather than when it navigates.
-func OpenOwnTab(ctx context.Context) error {
-	if e, cursor := threadOf(ctx).position(); cursor.Borrowed {
+// With blank, a tab that it has already leaves its page.
+func OpenOwnTab(ctx context.Context, blank bool) error {
+	if e, cursor := threadOf(ctx).position(); cursor.Borrowed || blank && cursor.Worker {
 		return e.Call(ctx, "open_pooled_tab", nil, nil)
 	}
 	return nil

@@ -64,6 +64,9 @@ func Run(ctx context.Context, o Options) (*progress.Summary, error) {
 	if err != nil && summary.OK+summary.Failed == 0 {
 		return nil, err
 	}
+	if summary.Total == 0 {
+		o.Input.Notice("The input holds no items.")
+	}
 	return summary, err
 }
 

@@ -104,13 +104,11 @@ func (r *Runner) Step(source string, work func(context.Context) error) error {
 	settings := r.Env.Settings
 	ctx, cancel := context.WithTimeout(r.attached, settings.Timeout.Duration())
 	defer cancel()
-	if settings.Lock {
-		unlock, err := safefile.Lock(ctx, filepath.Join(r.Env.Dir.Path, ".script.lock"))
-		if err != nil {
-			return r.classify(ctx, err).WithHint("another script holds the session's --lock; wait for it, or use another --session")
-		}
-		defer unlock()
+	unlock, err := r.Lock(ctx)
+	if err != nil {
+		return err
 	}
+	defer unlock()
 	start := time.Now()
 	r.Env.Log.Append(artifacts.Event{Type: artifacts.ScriptStart, Name: r.script.Name})
 	failure := r.classify(ctx, work(ctx))
@@ -120,6 +118,17 @@ func (r *Runner) Step(source string, work func(context.Context) error) error {
 		return nil
 	}
 	return failure
+}
+
+// Lock waits, under --lock, until no other script runs in the session.
+func (r *Runner) Lock(ctx context.Context) (unlock func(), err error) {
+	if !r.Env.Settings.Lock {
+		return func() {}, nil
+	}
+	if unlock, err = safefile.Lock(ctx, filepath.Join(r.Env.Dir.Path, ".script.lock")); err != nil {
+		return nil, r.classify(ctx, err).WithHint("another script holds the session's --lock; wait for it, or use another --session")
+	}
+	return unlock, nil
 }
 
 // classify returns nil for success, which sys.exit(0) is too.

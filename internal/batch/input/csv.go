@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -96,6 +97,9 @@ func (r *reader) rows(header []string, next func() (row, error)) error {
 		case header == nil:
 			err = r.yieldText(one.line, one.cells[0])
 		case !slices.Equal(one.cells, header): // joined files repeat their header
+			if slices.Contains([]string{"total", "totals", "grand total", "subtotal", "sum"}, strings.ToLower(one.cells[0])) {
+				r.notef("line %d looks like a total, but is run as an item; delete it if it is none", one.line)
+			}
 			err = r.yieldRow(header, one)
 		}
 		if err != nil {
@@ -144,7 +148,7 @@ func (r *reader) nextRow(records *csv.Reader) (row, error) {
 		} else if err != nil {
 			return row{}, r.unreadable(err)
 		}
-		if cells = trimCells(cells); len(cells) > 0 {
+		if cells = trimCells(cells); len(cells) > 1 || len(cells) == 1 && !isFence(cells[0]) {
 			line, _ := records.FieldPos(0)
 			return row{cells, line}, nil
 		}
@@ -213,7 +217,11 @@ func headerAt(rows []row) int {
 	filled := func(one row) int {
 		return len(slices.DeleteFunc(slices.Clone(one.cells), func(cell string) bool { return cell == "" }))
 	}
-	firstData := slices.IndexFunc(rows, isData)
+	width := len(slices.MaxFunc(rows, func(a, b row) int { return len(a.cells) - len(b.cells) }).cells)
+	// A date above a wider table is part of its title.
+	firstData := slices.IndexFunc(rows, func(one row) bool {
+		return isData(one) && (len(one.cells) > 1 || width == 1 || strings.Contains(one.cells[0], "://"))
+	})
 	if firstData == 0 {
 		return 0
 	} else if firstData > 0 {
@@ -228,15 +236,23 @@ func headerAt(rows []row) int {
 			if len(widest.cells) > 1 && filled(rows[0]) > 1 && allNames(rows[0].cells) && i > 0 && !allNames(one.cells) {
 				return 0 // not a title: a header, with a row below it that is too wide
 			}
+			if filled(one) < len(one.cells) && i+2 < len(rows) && len(rows[i+1].cells) == len(one.cells) && allNames(rows[i+1].cells) && !allNames(rows[i+2].cells) {
+				return i + 1 // the row above only groups the columns
+			}
 			return i
 		}
 	}
 	return 0
 }
 
-// isData reports whether a row holds an address, which no header does.
+// isData reports whether a row cannot be a header: it holds a URL, or nothing
+// but numbers and mail addresses.
 func isData(one row) bool {
-	return slices.ContainsFunc(one.cells, func(cell string) bool {
-		return strings.HasPrefix(cell, "http://") || strings.HasPrefix(cell, "https://")
-	})
+	isURL := func(cell string) bool {
+		return strings.HasPrefix(cell, "http://") || strings.HasPrefix(cell, "https://") || strings.HasPrefix(cell, "www.")
+	}
+	mayBeName := func(cell string) bool {
+		return strings.ContainsFunc(cell, unicode.IsLetter) && !strings.Contains(cell, "@")
+	}
+	return slices.ContainsFunc(one.cells, isURL) || !slices.ContainsFunc(one.cells, mayBeName)
 }

@@ -153,8 +153,11 @@ func (r *reader) yieldText(line int, text string) error {
 
 // isComment spares "#golang", which may well be an item.
 func isComment(line string) bool {
-	return line == "#" || strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "#http://") || strings.HasPrefix(line, "#https://")
+	return line == "#" || isFence(line) || strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "#http://") || strings.HasPrefix(line, "#https://")
 }
+
+// isFence is true of the lines round a list that was copied from a chat.
+func isFence(line string) bool { return strings.HasPrefix(line, "```") }
 
 // lineFeeds turns CRLF and CR into LF, and counts the lines.
 type lineFeeds struct {

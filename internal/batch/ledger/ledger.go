@@ -88,6 +88,8 @@ func Stream(w io.Writer) (_ *Ledger, err error) {
 	if l.side, err = temporarySide(); err != nil {
 		return nil, err
 	}
+	// Where an open file can be removed, a reader that hangs up then leaves nothing behind.
+	defer l.side.release()
 	return l, l.openQueue()
 }
 

@@ -17,15 +17,15 @@ import (
 // Limits of the back-off, of what is remembered of hosts, and for how long.
 const (
 	firstBackOff  = 500 * time.Millisecond
-	maxBackOff    = 30 * time.Second
+	maxBackOff    = 10 * time.Second
+	firstSlowGap  = 50 * time.Millisecond
+	maxSlowGap    = time.Second
 	maxRetryAfter = 15 * time.Minute
 	maxRemembered = 32 << 20
 	hostBytes     = 1 << 10
 	robotsFresh   = 24 * time.Hour
-	// A robots.txt that refused is asked again before an item is; one that could
-	// not be reached, a little later.
+	// A robots.txt that refused is asked again before an item is.
 	robotsRefused = 200 * time.Millisecond
-	robotsMissed  = 10 * time.Second
 )
 
 // Options configure Hosts.
@@ -59,6 +59,8 @@ type host struct {
 	last    time.Time
 	paused  time.Time
 	backOff time.Duration
+	// slowGap spaces the requests after a 429, and wears off as they succeed.
+	slowGap time.Duration
 	// robots is by scheme.
 	robots map[string]robotsAnswer
 }
@@ -163,7 +165,7 @@ func (h *Hosts) admit(ctx context.Context, u *url.URL, pace bool) error {
 func (h *Hosts) pace(ctx context.Context, at *host, gap time.Duration) error {
 	for reserved := h.options.Reserve == nil || gap == 0; ; {
 		h.mu.Lock()
-		wait := max(time.Until(at.last.Add(gap)), time.Until(at.paused))
+		wait := max(time.Until(at.last.Add(max(gap, at.slowGap))), time.Until(at.paused))
 		if wait <= 0 && reserved {
 			at.last = time.Now()
 		}
@@ -194,6 +196,7 @@ func (h *Hosts) robots(ctx context.Context, at *host, u *url.URL) (robotsAnswer,
 	if err := h.pace(ctx, at, h.gap); err != nil {
 		return answer, err
 	}
+	began := time.Now()
 	status, text, err := h.options.Robots(ctx, u.Scheme+"://"+u.Host+"/robots.txt")
 	answer = robotsAnswer{until: time.Now().Add(robotsFresh)}
 	switch {
@@ -201,7 +204,7 @@ func (h *Hosts) robots(ctx context.Context, at *host, u *url.URL) (robotsAnswer,
 		return answer, context.Cause(ctx)
 	case fault.Is(err, fault.Policy): // a guard will say so of the page too, if it applies
 	case err != nil: // the page's own request tells the script what is wrong with this host
-		answer.until = time.Now().Add(robotsMissed)
+		answer.until = time.Now().Add(4 * time.Since(began)) // soon, unless asking is slow
 	case Refuses(status):
 		answer.status, answer.until = status, time.Now().Add(robotsRefused)
 	case status < 300:
@@ -220,7 +223,7 @@ func (h *Hosts) robots(ctx context.Context, at *host, u *url.URL) (robotsAnswer,
 }
 
 // Observe learns from a host's answer. After a 429 or 503 every request to that
-// host waits: as long as it asked, and twice as long each time it still refuses.
+// host waits: as long as it asked, or else twice as long each time it still refuses.
 func (h *Hosts) Observe(ctx context.Context, u *url.URL, status int, retryAfter time.Duration) {
 	if !isWeb(u) {
 		return
@@ -241,14 +244,19 @@ func (h *Hosts) backOff(at *host, status int, retryAfter time.Duration) time.Dur
 	pausing := now.Before(at.paused)
 	if status != http.StatusTooManyRequests && status != http.StatusServiceUnavailable {
 		if !Refuses(status) {
-			at.backOff = 0
+			at.backOff, at.slowGap = 0, (at.slowGap * 19 / 20).Truncate(time.Millisecond)
 		}
 		return 0
 	}
 	pause := min(retryAfter, maxRetryAfter)
 	if !pausing {
 		at.backOff = min(max(firstBackOff, 2*at.backOff), maxBackOff)
-		pause = max(pause, at.backOff)
+		if pause == 0 {
+			pause = at.backOff
+		}
+		if status == http.StatusTooManyRequests {
+			at.slowGap = min(max(firstSlowGap, 2*at.slowGap), maxSlowGap)
+		}
 	}
 	if until := now.Add(pause); until.After(at.paused) {
 		at.paused = until

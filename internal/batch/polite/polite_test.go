@@ -100,12 +100,36 @@ func TestBackOffDoublesObeysRetryAfterAndResets(t *testing.T) {
 		for _, step := range []struct {
 			status           int
 			retryAfter, want time.Duration
-		}{{429, 0, firstBackOff}, {503, 0, 2 * firstBackOff}, {429, time.Minute, time.Minute}, {500, 0, 0}, {200, 0, 0}, {429, 0, firstBackOff}} {
+		}{{503, 0, firstBackOff}, {503, 0, 2 * firstBackOff}, {503, time.Minute, time.Minute}, {500, 0, 0}, {200, 0, 0}, {429, 0, firstBackOff}} {
 			hosts.Observe(t.Context(), address("http://a/"), step.status, step.retryAfter)
 			hosts.Observe(t.Context(), address("http://a/"), step.status, 0)
 			if other, got := took(t.Context(), t, hosts, "http://b/"), took(t.Context(), t, hosts, "http://a/"); got != step.want || other != 0 {
 				t.Fatalf("%+v: waited %v, and %v for another host", step, got, other)
 			}
+		}
+	})
+}
+
+// A host takes five requests a second, and says no more than 429.
+func TestTheRateAdaptsToAHostsLimit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		hosts, u, start := New(Options{}), address("http://a/"), time.Now()
+		var last time.Time
+		refused, inARow := 0, 0
+		for served := 0; served < 500; {
+			_ = hosts.Wait(t.Context(), u)
+			status := 200
+			if time.Since(last) < 200*time.Millisecond {
+				status, refused, inARow = 429, refused+1, inARow+1
+			} else {
+				last, served, inARow = time.Now(), served+1, 0
+			}
+			if hosts.Observe(t.Context(), u, status, 0); inARow > 1 {
+				t.Fatal("refused twice in a row")
+			}
+		}
+		if took := time.Since(start); refused > 50 || took > 200*time.Second {
+			t.Fatalf("%d refusals in %v", refused, took)
 		}
 	})
 }

@@ -62,7 +62,7 @@ func (p *Program) attempt(ctx context.Context, w *worker, a *runner.Attempt) (js
 func (p *Program) relaunch(ctx context.Context) (err error) {
 	defer polite.StopClock(ctx)()
 	for range maxRelaunches {
-		if err = builtins.OpenOwnTab(ctx); err == nil || polite.Sleep(ctx, relaunchWait) != nil {
+		if err = builtins.OpenOwnTab(ctx, false); err == nil || polite.Sleep(ctx, relaunchWait) != nil {
 			return nil
 		}
 	}

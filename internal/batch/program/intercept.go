@@ -5,10 +5,9 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync"
 	"time"
-
-	"go.starlark.net/starlark"
 
 	"bexec/builtins"
 	"bexec/internal/batch/polite"
@@ -17,6 +16,7 @@ import (
 	"bexec/internal/page"
 	"bexec/internal/pyvalue"
 	"bexec/internal/web/fetch"
+	"bexec/internal/web/webvalue"
 	"bexec/internal/wire"
 )
 
@@ -84,7 +84,7 @@ type call struct {
 
 	mu     sync.Mutex
 	landed wire.Answer
-	// refused holds the status of each address whose last answer was 429 or 5xx.
+	// refused holds the status of each address that answered 429 or 5xx.
 	refused map[string]int
 }
 
@@ -100,7 +100,9 @@ func (c *call) inBrowser(ctx context.Context, inv *builtins.Invocation, next fun
 	defer c.seen.update(func(s *browsingState) { s.stale = !s.landed })
 	// The tab comes first: requests would bunch up behind a browser's start.
 	if inv.Helper.Name == "goto_url" {
-		if err := builtins.OpenOwnTab(ctx); err != nil {
+		// A new item's #fragment must load the page, not move about in the last item's.
+		fresh := !c.seen.snapshot().landed && strings.Contains(inv.Args.Text("url"), "#")
+		if err := builtins.OpenOwnTab(ctx, fresh); err != nil {
 			c.seen.update(func(s *browsingState) { s.crashed = ctx.Err() == nil })
 			return nil, err
 		}
@@ -138,7 +140,8 @@ func (c *call) hear(news wire.TabNews) {
 // Before waits for the host's turn.
 func (c *call) Before(ctx context.Context, u *url.URL) error { return c.hosts.Wait(ctx, u) }
 
-// After leaves raising to judge, so that the client's own retry and error come first.
+// After ends a request that was told to back off, or the client would retry it
+// beyond --retries. Other refusals are left to the helper's own error, then to judge.
 func (c *call) After(ctx context.Context, u *url.URL, status int, retryAfter time.Duration) error {
 	c.hosts.Observe(ctx, u, status, retryAfter)
 	c.mu.Lock()
@@ -148,8 +151,9 @@ func (c *call) After(ctx context.Context, u *url.URL, status int, retryAfter tim
 			c.refused = map[string]int{}
 		}
 		c.refused[fetch.Show(u)] = status
-	} else if c.refused != nil {
-		delete(c.refused, fetch.Show(u))
+	}
+	if status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable {
+		return refusal(fetch.Show(u), status)
 	}
 	return nil
 }
@@ -205,10 +209,10 @@ func (c *call) arrive(ctx context.Context, landed wire.Answer) error {
 
 func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }
 
+// refusal is the HTTPError that http_get would raise, without a body or headers.
 func refusal(address string, status int) error {
-	return pyvalue.Errorf(pyvalue.HTTPError, "HTTP Error %d: %s (%s)", status, http.StatusText(status), address).
-		With("code", starlark.MakeInt(status)).With("url", starlark.String(address)).
-		WithHint("the site is busy or failing; run the batch again later, or lower --rate")
+	err := webvalue.NewResponse(&fetch.Response{URL: address, Status: status, Header: http.Header{}}, nil).Err()
+	return pyvalue.AsException(err).WithHint("the site is busy or failing; run the batch again later, or lower --rate")
 }
 
 // fetchRobots goes through the session's proxy and guards, but not through the

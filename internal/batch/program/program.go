@@ -88,15 +88,29 @@ func Open(ctx context.Context, spec *Spec, m Machine) (_ *Program, err error) {
 	}
 	p.hosts = polite.New(options)
 	p.script.Env.Intercept = p.intercept
-	if err = p.script.Run(); err == nil {
-		err = p.findRun()
-	}
-	if err != nil {
+	if err = p.load(ctx); err != nil {
 		p.Close()
 		return nil, err
 	}
 	p.script.Env.QuietCalls = true
 	return p, nil
+}
+
+// load takes --lock for the whole batch, and runs the top level.
+func (p *Program) load(ctx context.Context) error {
+	settings := p.script.Env.Settings
+	waiting, cancel := context.WithTimeout(ctx, settings.Timeout.Duration())
+	defer cancel()
+	unlock, err := p.script.Lock(waiting)
+	if err != nil {
+		return err
+	}
+	context.AfterFunc(ctx, unlock)
+	settings.Lock = false
+	if err := p.script.Run(); err != nil {
+		return err
+	}
+	return p.findRun()
 }
 
 func (p *Program) findRun() error {

@@ -191,6 +191,18 @@ func TestTimeoutIsForEachItem(t *testing.T) {
 	}
 }
 
+func TestLockCoversTheWholeBatch(t *testing.T) {
+	t.Parallel()
+	u := testkit.New(t)
+	s := newSite(t, nil)
+	reopen := s.shutAfter(0)
+	p := start(t, u.Command(job(u, fetchScript, s.items(1), "--lock")...))
+	s.awaitHeld(t, 1)
+	u.Run("print(1)", "--lock", "--timeout", "0.2").Exit(124).Err("another script")
+	reopen()
+	p.exits(t, 0)
+}
+
 func TestATerminalGetsABar(t *testing.T) {
 	t.Parallel()
 	u := testkit.New(t)

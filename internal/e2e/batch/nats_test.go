@@ -6,6 +6,7 @@ import (
 	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/x509"
+	"encoding/base64"
 	"encoding/pem"
 	"fmt"
 	"math/big"
@@ -19,6 +20,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/nats-io/nkeys"
 
 	"bexec/internal/testkit"
 )
@@ -167,6 +170,50 @@ func TestAWorkerAppliesItsOwnGuards(t *testing.T) {
 	if asked := s.Requests(""); len(asked) > 0 {
 		t.Fatal(asked)
 	}
+}
+
+func TestAWorkerUsesItsOwnVault(t *testing.T) {
+	t.Parallel()
+	u, machine, server := testkit.New(t), testkit.Alone(t), startNATS(t)
+	s := testkit.Serve(t, testkit.Pages{"/": `<form action="/in"><input name="key"><button>Go</button></form>`})
+	s.Handle("/in", refuseFirst(99, 500, ""))
+	machine.Run("open-sesame", "secrets", "set", "--domain", "127.0.0.1", "--name", "key", "--stdin").Exit(0)
+	startWorker(t, machine, "--queue", server.url())
+	u.Cmd(job(u, "def run(url):\n    goto_url(url)\n    fill('input', secret('key'))\n    click('button')\n", []string{s.URL}, "--queue", server.url(), "--retries", "0")...).
+		Exit(1).Err("HTTP Error 500").Lacks("open-sesame")
+	if sent := s.Requests("/in"); len(sent) != 1 || sent[0].Query != "key=open-sesame" || strings.Contains(u.Read("out.jsonl"), "open-sesame") {
+		t.Fatal(sent, u.Read("out.jsonl"))
+	}
+}
+
+func TestACredentialsFile(t *testing.T) {
+	t.Parallel()
+	u := testkit.New(t)
+	operator, _ := nkeys.CreateOperator()
+	system, _ := nkeys.CreateAccount()
+	account, _ := nkeys.CreateAccount()
+	user, _ := nkeys.CreateUser()
+	name := func(key nkeys.KeyPair) string {
+		public, _ := key.PublicKey()
+		return public
+	}
+	token := func(issuer, subject nkeys.KeyPair, claims string) string {
+		encode := base64.RawURLEncoding.EncodeToString
+		text := encode([]byte(`{"typ":"JWT","alg":"ed25519-nkey"}`)) + "." + encode(fmt.Appendf(nil, `{"iss":%q,"sub":%q,"nats":{"version":2,%s}}`, name(issuer), name(subject), claims))
+		signature, _ := issuer.Sign([]byte(text))
+		return text + "." + encode(signature)
+	}
+	const unlimited = `"subs":-1,"data":-1,"payload":-1`
+	server := startNATS(t, "--config", u.Write("nats.conf", fmt.Sprintf("operator: %q\nsystem_account: %q\nresolver: MEMORY\nresolver_preload: {%[2]q: %q, %q: %q}",
+		token(operator, operator, `"type":"operator"`), name(system), token(operator, system, `"type":"account"`), name(account),
+		token(operator, account, `"type":"account","limits":{"conn":-1,"disk_storage":-1,"streams":-1,"consumer":-1,`+unlimited+`}`))))
+	seed, _ := user.Seed()
+	creds := u.Write("user.creds", fmt.Sprintf("-----BEGIN NATS USER JWT-----\n%s\n------END NATS USER JWT------\n\n-----BEGIN USER NKEY SEED-----\n%s\n------END USER NKEY SEED------\n",
+		token(account, user, `"type":"user",`+unlimited), seed))
+
+	u.Cmd("worker", "--queue", server.url()).Exit(1).Err("--queue-creds")
+	startWorker(t, u, "--queue", server.url(), "--queue-creds", creds)
+	u.Cmd(job(u, "def run(item):\n    return 1\n", []string{"a"}, "--queue", server.url(), "--queue-creds", creds)...).Exit(0).Err("1 succeeded")
 }
 
 func TestPasswordAndMutualTLS(t *testing.T) {

@@ -64,6 +64,16 @@ func TestAnItemNeverReadsTheLastOnesPage(t *testing.T) {
 	}
 }
 
+func TestItemsThatDifferByFragmentEachLoadThePage(t *testing.T) {
+	t.Parallel()
+	u := testkit.New(t)
+	s := testkit.Serve(t, testkit.Pages{"/": `<body><script>document.body.textContent = location.hash</script>`})
+	u.Cmd(job(u, browseScript, []string{s.URL + "/#a", s.URL + "/#b"}, "--workers", "1")...).Exit(0)
+	if results(t, u)[s.URL+"/#b"].Value != "#b" {
+		t.Fatal(u.Read("out.jsonl"))
+	}
+}
+
 func TestBlockGoesByKindAndStaysWithTheBatch(t *testing.T) {
 	t.Parallel()
 	u := testkit.New(t)
