@@ -1,0 +1,45 @@
+// Lasting selectors for a page's controls, as a manual records them.
+
+/**
+ * The controls of a snapshot, each with a CSS selector that matches it alone, if it has a telling one.
+ * @param {number[]} numbers
+ * @returns {{stable: string, path: string}[]} path goes by place in the page, and is the last resort
+ */
+function selectorsFor(numbers) {
+  /** @param {string} css */
+  const select = (css) => (shadowsSeen ? selectDeep(document, css) : [...document.querySelectorAll(css)]);
+  return numbers.map((number) => {
+    const el = numberedElement(number);
+    if (!el) return { stable: "", path: "" };
+    /** @param {string} css */
+    const unique = (css) => select(css).every((other, i) => !i && other === el) && select(css).length === 1;
+    const path = pathTo(el);
+    return { stable: stableSelectors(el).find(unique) ?? "", path: unique(path) ? path : "" };
+  });
+}
+
+/**
+ * Selectors made of what the page's authors named, best first.
+ * @param {Element} el
+ */
+function stableSelectors(el) {
+  /** @param {string} name */
+  const attribute = (name) => (el.getAttribute(name) ? `[${name}="${el.getAttribute(name)?.replace(/["\\]|[^ \S]/g, (c) => `\\${c.charCodeAt(0).toString(16)} `)}"]` : "");
+  const id = el.getAttribute("id") ?? "";
+  const generated = /\d{3}|[:«_]r\w*[:»_]|[-_]\d+$|[\da-f]{8}/.test(id);
+  const named = attribute("name") && el.localName + attribute("name");
+  const valued = named && el.matches('[type="radio"], [type="checkbox"]') ? named + attribute("value") : "";
+  return [attribute("data-testid"), id && !generated ? "#" + CSS.escape(id) : "", named, valued].filter(Boolean);
+}
+
+/**
+ * @param {Element} el
+ * @returns {string}
+ */
+function pathTo(el) {
+  const parent = parentOrHost(el);
+  if (!parent || el === document.body) return CSS.escape(el.localName);
+  const place = [...(el.parentNode?.children ?? [])].filter((other) => other.localName === el.localName).indexOf(el) + 1;
+  const above = stableSelectors(parent)[0] ?? pathTo(parent);
+  return `${above} > ${CSS.escape(el.localName)}:nth-of-type(${place})`;
+}

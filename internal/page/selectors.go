@@ -1,0 +1,102 @@
+package page
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"bexec/internal/fault"
+	"bexec/internal/page/locator"
+	"bexec/internal/page/outline"
+)
+
+var selectorLibrary = embedded("selectors.js", "see/selectors.js")
+
+// Control is an element and a target for it that should outlast the document.
+type Control struct {
+	Role, Name, Selector string
+}
+
+// Controls lists up to limit controls of the frame's own document, below root unless that is zero.
+// Fields and buttons come before links, and of many that look alike it keeps the first few.
+// It also returns how many it left out.
+func (f *Frame) Controls(ctx context.Context, root Target, limit int) (controls []Control, left int, err error) {
+	s, err := f.surveyAll(ctx, SnapshotOptions{Interactive: true, Root: root, Timeout: f.Tab.Context.ActionTimeout})
+	if err != nil {
+		return nil, 0, err
+	}
+	nodes := slices.DeleteFunc(s.nodes, func(n outline.Node) bool {
+		return slices.Contains([]string{"heading", "option", "Iframe", "alert", "dialog", "alertdialog"}, n.Role)
+	})
+	total, twins := len(nodes), map[[2]string]int{}
+	const twinsKept = 3
+	nodes = slices.DeleteFunc(nodes, func(n outline.Node) bool {
+		twins[[2]string{n.Role, n.Name}]++
+		return n.Name != "" && twins[[2]string{n.Role, n.Name}] > twinsKept
+	})
+	slices.SortStableFunc(nodes, func(a, b outline.Node) int {
+		return cmp.Compare(strings.Count(a.Role, "link"), strings.Count(b.Role, "link"))
+	})
+	nodes = nodes[:min(len(nodes), limit)]
+	numbers := make([]int, len(nodes))
+	for i, n := range nodes {
+		numbers[i] = n.Ref
+	}
+	var found []struct {
+		Stable string `json:"stable"`
+		Path   string `json:"path"`
+	}
+	s.world.Install(selectorLibrary())
+	if err := s.world.Call(ctx, "selectorsFor", &found, numbers); err != nil {
+		return nil, 0, err
+	}
+	for i, n := range nodes {
+		selector := found[i].Stable
+		if selector == "" && twins[[2]string{n.Role, n.Name}] == 1 {
+			selector = s.world.roleSelector(ctx, n)
+		}
+		if selector = cmp.Or(selector, found[i].Path); selector != "" {
+			controls = append(controls, Control{n.Role, n.Name, selector})
+		}
+	}
+	return controls, total - len(controls), ctx.Err()
+}
+
+// roleSelector is a getByRole target for the node, or "" if that would not name it alone.
+func (w *World) roleSelector(ctx context.Context, n outline.Node) string {
+	if n.Name == "" || n.Role == "clickable" || len(n.Name) > 80 {
+		return ""
+	}
+	selector := fmt.Sprintf("getByRole('%s', { name: '%s' })", strings.ToLower(n.Role), strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(n.Name))
+	var alone bool
+	steps, err := locator.Parse(selector)
+	if err != nil || w.Call(ctx, "(steps, n) => resolveOne(steps) === numberedElement(n)", &alone, steps, n.Ref) != nil || !alone {
+		return ""
+	}
+	return selector
+}
+
+// TrySelector says whether a selector is ok, hidden, missing, ambiguous or invalid, and for the last three what is wrong.
+func (f *Frame) TrySelector(ctx context.Context, selector string, timeout time.Duration) (status, problem string, err error) {
+	var visible bool
+	target, err := ParseTarget(selector)
+	if err == nil {
+		_, err = f.OnElement(ctx, target, ElementCall{Fn: "isVisible", Timeout: timeout}, &visible)
+	}
+	switch {
+	case err == nil && visible:
+		return "ok", "", nil
+	case err == nil:
+		return "hidden", "", nil
+	case fault.Is(err, fault.Value):
+		return "invalid", err.Error(), nil
+	case MissOf(err) == MissSeveral:
+		return "ambiguous", err.Error(), nil
+	case fault.Is(err, fault.Element):
+		return "missing", err.Error(), nil
+	}
+	return "", "", err
+}
