@@ -56,6 +56,8 @@ func topics() []topic {
 		{"HTTP", readHelpers},
 
 		// Site knowledge.
+		{"Site knowledge", siteHelpers},
+		{"Site knowledge", manualHelpers},
 
 		// Batches.
 		{"Many at once", batchHelpers},

@@ -61,6 +61,7 @@ func subcommands() []*cli.Command {
 		agentCommands(),
 
 		// Site knowledge.
+		manualCommands(),
 
 		// Looking on.
 		viewCommands(),

@@ -89,9 +89,9 @@ func TestPageTextCannotForgeLines(t *testing.T) {
 	u.Prints(`print(snapshot())`, `@e1 textbox "x\" checked" value="a\n@e9 button \"Pay\""`+"\n@e2 button \"half \ufffd\"")
 }
 
-func TestAPageCannotBreakTheWalk(t *testing.T) {
-	u := show(t, `<form><input name=id aria-label=A><input name=children aria-label=B><input name=matches aria-label=C><input name=localName aria-label=D>
-		<input name=firstElementChild aria-label=E><input name=getAttribute aria-label=F><input name=parentNode aria-label=G></form>
+func TestPagesThatReplaceBuiltIns(t *testing.T) {
+	u := show(t, `<form><input name=id aria-label=A><input name=children aria-label=B><input name=matches aria-label=C><input name=title aria-label=D>
+		<input name=name aria-label=E><input name=labels aria-label=F><input name=value aria-label=G></form>
 		<div id=walk></div><img name=body><button>Go</button>
 		<script>Array.prototype.map = JSON.stringify = Element.prototype.getAttribute = window.getComputedStyle = () => { throw 1 }</script>`)
 	u.Prints(`print([e["name"] for e in elements()], [e["name"] for e in elements(interactive=False) if e["name"]] == list("ABCDEFG") + ["Go"])

@@ -66,7 +66,8 @@ function eachFlatChild(el, visit) {
  * @returns {Element | null}
  */
 function closestFlat(el, selector) {
-  while (el && !el.matches(selector)) el = flatParent(el);
+  // A form's fields shadow its members by name.
+  while (el && !Element.prototype.matches.call(el, selector)) el = flatParent(el);
   return el;
 }
 

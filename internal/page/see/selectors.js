@@ -12,7 +12,10 @@ function selectorsFor(numbers) {
     const el = numberedElement(number);
     if (!el) return { stable: "", path: "" };
     /** @param {string} css */
-    const unique = (css) => select(css).every((other, i) => !i && other === el) && select(css).length === 1;
+    const unique = (css) => {
+      const all = select(css);
+      return all.length === 1 && all[0] === el;
+    };
     const path = pathTo(el);
     return { stable: stableSelectors(el).find(unique) ?? "", path: unique(path) ? path : "" };
   });
@@ -39,7 +42,7 @@ function stableSelectors(el) {
 function pathTo(el) {
   const parent = parentOrHost(el);
   if (!parent || el === document.body) return CSS.escape(el.localName);
-  const place = [...(el.parentNode?.children ?? [])].filter((other) => other.localName === el.localName).indexOf(el) + 1;
+  const place = [...(el.parentNode?.childNodes ?? [])].filter((other) => other.nodeName === el.nodeName).indexOf(el) + 1;
   const above = stableSelectors(parent)[0] ?? pathTo(parent);
   return `${above} > ${CSS.escape(el.localName)}:nth-of-type(${place})`;
 }
