@@ -10,7 +10,6 @@ import (
 
 	"bexec/builtins"
 	"bexec/internal/fault"
-	"bexec/internal/guard"
 	"bexec/internal/sites"
 )
 
@@ -63,7 +62,7 @@ func manualSearchAction(c *cli.Context) error {
 	for _, s := range list.Results {
 		entries = append(entries, fmt.Sprintf("### %s\n- ID: %[1]s\n- Description: %s\n- URL: %s\n- Updated: %s", s.ID, s.Description, s.URL, s.Updated))
 	}
-	return show(c, list, guard.Printable(cmp.Or(strings.Join(entries, "\n\n"), "no manual matches; `bexec manuals record URL` writes one")))
+	return show(c, list, cmp.Or(strings.Join(entries, "\n\n"), "no manual matches; `bexec manuals record URL` writes one"))
 }
 
 func manualGetAction(c *cli.Context) error {
@@ -71,7 +70,7 @@ func manualGetAction(c *cli.Context) error {
 	if err := callManualHelper(c, 1, 1, "get_manual", map[string]any{"id": c.Args().First(), "hosted": c.Bool("hosted")}, &manual); err != nil {
 		return err
 	}
-	return show(c, manual, guard.Printable(strings.TrimSpace(manual.Text)))
+	return show(c, manual, strings.TrimSpace(manual.Text))
 }
 
 func manualRecordAction(c *cli.Context) error {
@@ -98,7 +97,7 @@ func manualVerifyAction(c *cli.Context) error {
 		fmt.Fprintf(&text, "%-9s %s: %s\n", e.Status, e.Name, cmp.Or(e.Problem, e.Selector))
 	}
 	fmt.Fprintf(&text, "%d of %d selectors are stale on %s", len(v.Stale), len(v.Elements), v.URL)
-	if err := show(c, v, guard.Printable(text.String())); err != nil || v.OK {
+	if err := show(c, v, text.String()); err != nil || v.OK {
 		return err
 	}
 	return alreadyShown(fault.New(fault.Element, "the manual has stale selectors"))
