@@ -28,9 +28,7 @@ func (f *Frame) Controls(ctx context.Context, root Target, limit int) (controls 
 	if err != nil {
 		return nil, 0, err
 	}
-	nodes := slices.DeleteFunc(s.nodes, func(n outline.Node) bool {
-		return slices.Contains([]string{"heading", "option", "Iframe", "alert", "dialog", "alertdialog"}, n.Role)
-	})
+	nodes := slices.DeleteFunc(s.nodes, func(n outline.Node) bool { return !n.IsOperable() || n.Role == "option" })
 	total, twins := len(nodes), map[[2]string]int{}
 	const twinsKept = 3
 	nodes = slices.DeleteFunc(nodes, func(n outline.Node) bool {

@@ -1,6 +1,11 @@
 package outline
 
-import "github.com/aymanbagabas/go-udiff/lcs"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
+)
 
 // Diff returns the lines that only before has, marked "- ", and those that only after has, marked "+ ", in page order.
 func Diff(before, after []string) []string {
@@ -46,4 +51,14 @@ func unshared(before, after []string) []string {
 	}
 	add(len(after))
 	return changes
+}
+
+// DiffText joins as many changes as fit in maxChars (0 for all), and says how many more there are.
+func DiffText(changes []string, maxChars int) string {
+	w, _ := Fit(changes, 0, max(maxChars, 0))
+	text := strings.Join(changes[:w.End], "\n")
+	if w.Cut != "" {
+		text += fmt.Sprintf("\n[cut: %d more changed lines; max_chars=0 gives all, and snapshot() the page]", len(changes)-w.End)
+	}
+	return text
 }

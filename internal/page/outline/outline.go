@@ -4,6 +4,7 @@ package outline
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -44,6 +45,11 @@ type Node struct {
 
 // Ref is the ref with this number, as scripts write it.
 func Ref(number int) string { return "@e" + strconv.Itoa(number) }
+
+// IsOperable reports whether a node of an interactive snapshot is there to be used, rather than for context.
+func (n Node) IsOperable() bool {
+	return !slices.Contains([]string{"heading", "Iframe", "alert", "dialog", "alertdialog"}, n.Role) || strings.Contains(n.States, "clickable")
+}
 
 // String is the node's line, without indentation.
 func (n Node) String() string { return string(n.appendTo(nil)) }
