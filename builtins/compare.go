@@ -5,8 +5,10 @@ import (
 	"image"
 	"io"
 	"os"
+	"time"
 
 	"bexec/artifacts"
+	"bexec/internal/config"
 	"bexec/internal/fault"
 	"bexec/internal/guard"
 	"bexec/internal/notice"
@@ -15,8 +17,12 @@ import (
 	"bexec/internal/page/picture"
 )
 
-// maxBaseline is the size of the largest file that diff_screenshot reads.
-const maxBaseline = 256 << 20
+const (
+	// maxBaseline is the size of the largest file that diff_screenshot reads.
+	maxBaseline = 256 << 20
+	// settleTime is how long a page must make no request before diff_urls looks at it.
+	settleTime = 250 * time.Millisecond
+)
 
 func compareHelpers() []*Helper {
 	return []*Helper{
@@ -51,14 +57,14 @@ func highlightHelpers() []*Helper {
 			Details: "It returns at once, and changes nothing in the page's markup.",
 			Example: `highlight("text=Pay")`,
 		}, reads(func(ctx context.Context, r page.Reader, a highlightArgs) (None, error) {
-			return None{}, r.Highlight(ctx, waitOf(a.Seconds))
+			return None{}, r.Highlight(ctx, a.Seconds.Duration())
 		})),
 	}
 }
 
 type highlightArgs struct {
 	matchArgs
-	Seconds float64 `json:"seconds" default:"3" help:"how long the outline stays"`
+	Seconds config.Seconds `json:"seconds" default:"3" help:"how long the outline stays"`
 	patienceArgs
 }
 
@@ -209,7 +215,11 @@ func (a diffURLArgs) look(ctx context.Context, c *Call, pages *page.Context, add
 	} else if arrival.Status >= 400 {
 		notice.Add(ctx, "%s answered HTTP %d", address, arrival.Status)
 	}
-	IDLE
+	if pending, err := tab.WaitForNetworkIdle(ctx, c.actionTimeout(nil), settleTime); err != nil {
+		return 0, nil, nil, err
+	} else if pending != "" {
+		notice.Add(ctx, "%s was compared before it came to rest: %s", address, pending)
+	}
 	nodes, err := tab.Main().Elements(ctx, page.SnapshotOptions{Root: a.Selector, Timeout: c.actionTimeout(nil)})
 	if err != nil {
 		return 0, nil, nil, err

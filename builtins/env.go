@@ -136,7 +136,11 @@ func (e *Env) Invoke(ctx context.Context, inv *Invocation) (result any, err erro
 
 func (e *Env) run(ctx context.Context, inv *Invocation) (any, error) {
 	if inv.Helper.InDaemon() {
-		return e.send(ctx, inv)
+		result, err := e.send(ctx, inv)
+		if then := inv.Helper.then; then != nil && err == nil {
+			result = then(ctx, e, result)
+		}
+		return result, err
 	}
 	args, err := inv.decode()
 	if err != nil {

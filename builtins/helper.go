@@ -10,6 +10,8 @@ import (
 	"reflect"
 	"sync"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"bexec/internal/guard"
 )
 
@@ -49,6 +51,9 @@ type Helper struct {
 	// One of these is set. Its last parameter points to an argsType.
 	caller func(context.Context, *Env, any) (any, error)
 	daemon func(context.Context, *Call, any) (any, error)
+
+	// then, if set, adds the caller's part to a daemon helper's result.
+	then func(context.Context, *Env, jsontext.Value) jsontext.Value
 
 	once   sync.Once
 	params []Param

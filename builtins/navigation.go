@@ -12,13 +12,13 @@ import (
 func navigationHelpers() []*Helper {
 	const arrives = "It waits, and returns, as goto_url does."
 	return []*Helper{
-		inDaemon(Doc{
+		mentioningSkills(inDaemon(Doc{
 			Name: "goto_url", Aliases: []string{"goto"}, Class: guard.Navigate,
 			Summary: "Loads a page in the current tab and waits for it.",
-			Details: "Returns {url, title, status, frameId, loaderId}, after any redirects. An HTTP error status is a result; a network failure raises NavigationError. " +
+			Details: "Returns {url, title, status, frameId, loaderId}, after any redirects, and domain_skills if there are notes on the site. An HTTP error status is a result; a network failure raises NavigationError. " +
 				"Once the page is parsed, its pictures and frames get 3 s more. An address without a scheme gets https://, or http:// on this machine.",
 			Example: `print(goto_url("https://example.com")["status"])`,
-		}, gotoURL),
+		}, gotoURL)),
 		inDaemon(Doc{
 			Name: "go_back", Class: guard.Navigate,
 			Summary: "Goes back one page in the tab's history.", Details: arrives + " With no earlier page it raises NavigationError.",

@@ -45,14 +45,15 @@ func pictureHelpers() []*Helper {
 }
 
 type screenshotArgs struct {
-	Label   string     `json:"label" default:"None" help:"part of the file's name; one with / or an image's extension is the path"`
-	Full    bool       `json:"full" alias:"full_page" default:"False" help:"the whole page rather than the viewport"`
-	MaxDim  *int       `json:"max_dim" default:"None" help:"shrink it until its longer side has this many pixels"`
-	Path    Path       `json:"path" default:"None" help:"the file to write: .png, .jpg or .webp"`
-	Attach  bool       `json:"attach" default:"True" help:"False saves nothing and returns {data}, in base64"`
-	Format  string     `json:"format,omitzero" default:"None" choices:"png,jpeg,webp" help:"by default the path's, or png"`
-	Quality *int64     `json:"quality" default:"None" help:"0 to 100, for jpeg and webp"`
-	Clip    *page.Rect `json:"clip" default:"None" help:"{x, y, width, height}, as screenshot_clip takes them"`
+	Label    string     `json:"label" default:"None" help:"part of the file's name; one with / or an image's extension is the path"`
+	Full     bool       `json:"full" alias:"full_page" default:"False" help:"the whole page rather than the viewport"`
+	MaxDim   *int       `json:"max_dim" default:"None" help:"shrink it until its longer side has this many pixels"`
+	Path     Path       `json:"path" default:"None" help:"the file to write: .png, .jpg or .webp"`
+	Attach   bool       `json:"attach" default:"True" help:"False saves nothing and returns {data}, in base64"`
+	Annotate bool       `json:"annotate" default:"False" help:"draw each control's ref on it, and list them in a notice"`
+	Format   string     `json:"format,omitzero" default:"None" choices:"png,jpeg,webp" help:"by default the path's, or png"`
+	Quality  *int64     `json:"quality" default:"None" help:"0 to 100, for jpeg and webp"`
+	Clip     *page.Rect `json:"clip" default:"None" help:"{x, y, width, height}, as screenshot_clip takes them"`
 }
 
 type clipArgs struct {
@@ -95,7 +96,11 @@ func savePicture(ctx context.Context, c *Call, a screenshotArgs) (pictureResult,
 	if err != nil {
 		return pictureResult{}, err
 	}
-	shot, err := tab.Screenshot(ctx, o)
+	take := tab.Screenshot
+	if a.Annotate {
+		take = tab.AnnotatedScreenshot
+	}
+	shot, err := take(ctx, o)
 	if err != nil {
 		return pictureResult{}, err
 	}

@@ -1,16 +1,25 @@
 package builtins
 
 import (
+	"bytes"
 	"context"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"bexec/internal/fault"
 	"bexec/internal/guard"
 	"bexec/internal/notice"
 	"bexec/internal/sites"
+	"bexec/internal/wire"
 )
+
+// mentionedFiles is how many files of a site's notes goto_url names.
+const mentionedFiles = 10
 
 func siteHelpers() []*Helper {
 	return []*Helper{
@@ -49,6 +58,40 @@ func knowledgeRoots(e *Env, variable, name string) []string {
 
 func loadSkills(e *Env) (sites.Skills, error) {
 	return sites.LoadSkills(knowledgeRoots(e, "BH_DOMAIN_SKILLS_ROOT", "domain-skills"))
+}
+
+// knownSkills are the notes that a run has found, and the sites that it has mentioned.
+type knownSkills struct {
+	all       sites.Skills
+	mentioned sync.Map
+}
+
+// mentioningSkills makes a navigation point out the notes on the site that it reaches. They are the caller's files.
+func mentioningSkills(h *Helper) *Helper {
+	h.then = func(ctx context.Context, e *Env, result jsontext.Value) jsontext.Value {
+		known, _ := shared(e, func() (*knownSkills, error) {
+			all, _ := loadSkills(e) // domain_skills_for_url reports a folder that cannot be read
+			return &knownSkills{all: all}, nil
+		})
+		var arrival struct {
+			URL string `json:"url"`
+		}
+		if known.all == nil || wire.Unmarshal(result, &arrival) != nil {
+			return result
+		}
+		skills := known.all.For(arrival.URL, mentionedFiles)
+		list, err := wire.Marshal(skills)
+		if len(skills) == 0 || err != nil {
+			return result
+		}
+		for _, skill := range skills {
+			if _, again := known.mentioned.LoadOrStore(skill.Files[0].Path, true); !again {
+				notice.Add(ctx, "there are notes on this site: %s", strings.Join(skill.Paths(), ", "))
+			}
+		}
+		return slices.Concat(result[:bytes.LastIndexByte(result, '}')], []byte(`,"domain_skills":`), list, []byte("}"))
+	}
+	return h
 }
 
 type domainSkillArgs struct {

@@ -25,11 +25,13 @@ func topics() []topic {
 		{"Acting", frameHelpers},
 		{"Acting", dialogHelpers},
 		{"Pictures", pictureHelpers},
+		{"Pictures", highlightHelpers},
 
 		// Looking at them.
 		{"Seeing", snapshotHelpers},
 		{"Seeing", factHelpers},
 		{"Seeing", extractHelpers},
+		{"Comparing", compareHelpers},
 
 		// Evidence and emulation.
 		{"Emulating", emulateHelpers},

@@ -63,6 +63,9 @@ func (c *Context) NewTab(ctx context.Context, o TabOptions) (*Tab, error) {
 	return t, nil
 }
 
+// FreshTab opens a tab for a helper's own use. Unlike NewTab it never takes over a script's blank one.
+func (c *Context) FreshTab(ctx context.Context) (*Tab, error) { return c.openTab(ctx) }
+
 // SpareTab returns a blank tab for a script that has no current one. NewTab may
 // take it over until it is navigated or runs a script.
 func (c *Context) SpareTab(ctx context.Context) (*Tab, error) {

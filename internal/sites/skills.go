@@ -26,6 +26,14 @@ type Skill struct {
 	Files []SkillFile `json:"files"`
 }
 
+// Paths lists the skill's files.
+func (s Skill) Paths() (paths []string) {
+	for _, file := range s.Files {
+		paths = append(paths, file.Path)
+	}
+	return paths
+}
+
 // SkillFile is one file of notes.
 type SkillFile struct {
 	// Name is its path inside the site's folder.
