@@ -119,7 +119,7 @@ func loadManuals(ctx context.Context, e *Env) sites.Library {
 }
 
 func hostedManuals(e *Env) (sites.Hosted, error) {
-	client, err := httpClient(e)
+	client, err := e.HTTPClient()
 	return sites.Hosted{Client: client, URL: os.Getenv("ACTIONBOOK_API_URL"), Key: os.Getenv("ACTIONBOOK_API_KEY")}, err
 }
 

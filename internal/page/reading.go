@@ -43,7 +43,7 @@ func (r Reader) HTML(ctx context.Context, outer bool) (string, error) {
 
 // Attribute is nil if the element has none of that name.
 func (r Reader) Attribute(ctx context.Context, name string) (*string, error) {
-	return readFact[*string](ctx, r, readLibrary(), "readAttribute", name)
+	return readFact[*string](ctx, r, nil, "shownAttribute", name)
 }
 
 // Value is a field's value: a JSON string, or a list for a select that takes several.

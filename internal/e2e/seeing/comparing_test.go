@@ -26,7 +26,7 @@ func hasColour(img image.Image, x, y int, want color.RGBA) bool {
 }
 
 func TestDiffSnapshot(t *testing.T) {
-	u := show(t, `<p id=s>Not saved</p><label><input id=c type=checkbox> Gift</label><button id=a>Old</button><iframe srcdoc="<p>one</p>"></iframe>`)
+	u := show(t, `<p id=s>Not saved</p><p><label><input id=c type=checkbox> Gift</label><p><button id=a>Old</button></p><iframe srcdoc="<p>one</p>"></iframe>`)
 	u.Run(`diff_snapshot()`).Exit(1).Err("no snapshot to compare with")
 	u.Prints(`
 snapshot()
@@ -39,8 +39,8 @@ print(repr(diff_snapshot()))`, `''
 + @e1 checkbox "Gift" checked
 + @e4 link "New"
 - text "Not saved"
-+ text "Saved"
 - text "one"
++ text "Saved"
 + text "two"
 ''`)
 }

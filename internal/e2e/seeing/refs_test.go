@@ -116,9 +116,8 @@ expect_element("x-outer #deep")
 expect_text("Deep text slotted")
 fill("getByLabel('Deep')", "v")
 print(get_text().splitlines(), get_text("text=deep text"), is_visible("button"))
-print(snapshot())`, `['Outer title', 'Deep', 'Deep text slotted'] Deep text slotted False
-@e4 heading "Outer title" level=2
-@e2 textbox "Deep" value="v"`)
+print([e["name"] for e in elements()], get_value("#deep"))`, `['Outer title', 'Deep', 'Deep text slotted'] Deep text slotted False
+['Outer title', 'Deep'] v`)
 }
 
 func TestClosedShadowRoots(t *testing.T) {

@@ -212,6 +212,6 @@ function clip(text, max) {
  * @param {string} name
  */
 function absoluteAttribute(el, name) {
-  const value = el.getAttribute(name);
+  const value = shownAttribute(el, name);
   return value !== null && /^(href|src)$/i.test(name) ? (URL.parse(value, el.baseURI)?.href ?? value) : value;
 }

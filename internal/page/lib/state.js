@@ -8,12 +8,13 @@ var secretFields = new WeakSet();
  * @param {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} field
  * @param {string} [label] its accessible name, if that is known
  */
-function isSecretField(field, label = "") {
+function isSecretField(field, label) {
   if (field.type === "password") secretFields.add(field);
   if (secretFields.has(field)) return true;
   if (/password|one-time-code|cc-(number|csc|exp)/i.test(field.getAttribute("autocomplete") ?? "")) return true;
   if (!/^(text|tel|number|textarea)$/.test(field.type) || /^\d\d?$/.test(field.value)) return false;
   const hints = ["name", "id", "aria-label", "placeholder"].map((name) => field.getAttribute(name)).join(" ");
+  label ??= [...(field.labels ?? [])].map((el) => el.textContent).join(" ");
   if (soundsSecret(hints + " " + label) || isCardNumber(field.value)) return true;
   return getComputedStyle(field).getPropertyValue("-webkit-text-security") !== "none";
 }
@@ -45,6 +46,16 @@ function shownValue(field, label) {
   if (isSecretField(field, label)) return field.value && "********";
   if (field instanceof HTMLSelectElement) return [...field.selectedOptions].map((option) => option.label).join(", ");
   return field instanceof HTMLInputElement && field.files ? [...field.files].map((file) => file.name).join(", ") : field.value;
+}
+
+/**
+ * An attribute, or null. The value attribute of a secret field is masked, since frameworks copy what is typed there.
+ * @param {Element} el
+ * @param {string} name
+ */
+function shownAttribute(el, name) {
+  const value = el.getAttribute(name);
+  return value && name.toLowerCase() === "value" && el instanceof HTMLInputElement && isSecretField(el) ? "********" : value;
 }
 
 /**

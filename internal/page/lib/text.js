@@ -10,18 +10,39 @@ function visibleText(el) {
   if (el.matches("title, script, style, option")) return (el.textContent ?? "").trim();
   if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) return isRendered(el) ? shownValue(el) : "";
   if (!el.checkVisibility() && !isRendered(el)) return "";
-  // innerText knows nothing of shadow roots, so their ancestors are put together by hand.
-  /** @type {Set<Element>} */
-  const composed = new Set();
-  /** @param {Element} inner */
-  const mark = (inner) => {
-    if (!shadowOf(inner) && !(inner instanceof HTMLSlotElement)) return;
-    for (let up = /** @type {Element | null} */ (inner); up && !composed.has(up); up = up === el ? null : parentOrHost(up)) composed.add(up);
-  };
-  mark(el);
-  eachElement(el, mark, true);
-  if (!composed.size && el instanceof HTMLElement) return el.innerText.trim();
+  const plain = el instanceof HTMLElement ? el.innerText : "";
+  const composed = beyondInnerText(el, plain.replace(/\s+/g, "").length < (el.textContent ?? "").replace(/\s+/g, "").length);
+  if (!composed.size && el instanceof HTMLElement) return plain.trim();
   return composedText(el, composed).replace(/[ \t]*\0[\0 ]*/g, "\n").trim();
+}
+
+/**
+ * The elements in top whose innerText leaves something out: it knows nothing of
+ * shadow roots, nor of what content-visibility has put off drawing until it is scrolled to.
+ * @param {Element} top
+ * @param {boolean} short whether top's innerText has less than its markup
+ */
+function beyondInnerText(top, short) {
+  /** @type {Set<Element>} */
+  const found = new Set();
+  /** @param {Element | null} el */
+  const add = (el) => {
+    for (; el && !found.has(el); el = el === top ? null : parentOrHost(el)) found.add(el);
+  };
+  /** @param {Element} el */
+  const search = (el) => {
+    check(el);
+    eachElement(el, check, true);
+  };
+  /** @param {Element} el */
+  const check = (el) => {
+    if (el instanceof HTMLSlotElement) el.assignedElements().filter((given) => !top.contains(given)).forEach(search);
+    if (shadowOf(el) || el instanceof HTMLSlotElement) add(el);
+    else if (short && getComputedStyle(el).contentVisibility === "auto") [el, ...el.querySelectorAll("*")].forEach(add);
+  };
+  if (short && !top.checkVisibility({ contentVisibilityAuto: true })) [top, ...top.querySelectorAll("*")].forEach(add);
+  search(top);
+  return found;
 }
 
 /**
@@ -35,7 +56,7 @@ function composedText(el, composed) {
   if (style.display !== "contents" && !el.checkVisibility()) return "";
   if (el.localName === "br") return "\0";
   let text = "";
-  if (el instanceof HTMLElement && !composed.has(el)) text = el.innerText;
+  if (el instanceof HTMLElement && (!composed.has(el) || el.matches("select, textarea"))) text = el.innerText;
   else {
     const shown = style.visibility === "visible" && !el.matches("details:not([open])");
     eachFlatChild(el, (child) => {

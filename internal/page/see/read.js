@@ -36,16 +36,6 @@ function readChecked(el) {
 }
 
 /**
- * An attribute. The value attribute of a secret field is masked, since frameworks copy what is typed there.
- * @param {Element} el
- * @param {string} name
- */
-function readAttribute(el, name) {
-  const value = el.getAttribute(name);
-  return value && name.toLowerCase() === "value" && el instanceof HTMLInputElement && isSecretField(el) ? "********" : value;
-}
-
-/**
  * The element's markup, with the values of secret fields masked.
  * @param {Element} el
  * @param {boolean} outer

@@ -40,6 +40,10 @@ function plainCell(cell) {
     const span = cell.getAttribute(name) ?? cell.getAttribute("aria-" + name);
     if (span) copy.setAttribute(name, span);
   }
-  copy.textContent = visibleText(cell);
+  const fields = [...cell.querySelectorAll("input, select, textarea")].filter(isRendered);
+  const text = visibleText(cell);
+  // A cell that is just one field shows that field's value.
+  const isField = fields.length === 1 && squeeze(text) === squeeze(/** @type {HTMLElement} */ (fields[0]).innerText);
+  copy.textContent = isField ? fieldValue(fields[0], "") : text;
   return copy;
 }
