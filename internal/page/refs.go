@@ -11,14 +11,19 @@ import (
 // rememberedRuns is how many runs of refs into past documents are kept, to say what became of them.
 const rememberedRuns = 256
 
+// reserveStep is the least number of refs that is reserved at a time.
+const reserveStep = 1000
+
 // refTable gives out a Context's refs. Each document numbers its own elements
 // from 1, and the table maps runs of those numbers to runs of refs, so its size
 // does not depend on the number of elements.
 type refTable struct {
-	mu      sync.Mutex
-	last    int
-	runs    []refRun // in the order of their refs
-	pruneAt int
+	mu       sync.Mutex
+	last     int
+	runs     []refRun // in the order of their refs
+	pruneAt  int
+	reserved int
+	reserve  func(upTo int)
 }
 
 // refRun says that count refs from ref on stand for a document's numbers from number on.
@@ -31,20 +36,13 @@ type refRun struct {
 // documentRefs lists one document's runs, in order. refTable.mu guards it.
 type documentRefs struct{ runs []refRun }
 
-// LastRef is the number of the newest ref.
-func (c *Context) LastRef() int {
+// ContinueRefs makes a new Context's refs start after those that earlier ones
+// reserved. It calls reserve before it gives out any beyond those.
+func (c *Context) ContinueRefs(reserved int, reserve func(upTo int)) {
 	table := Local[refTable](&c.Locals)
 	table.mu.Lock()
 	defer table.mu.Unlock()
-	return table.last
-}
-
-// ContinueRefs makes a new Context's refs start after those that an earlier one gave out.
-func (c *Context) ContinueRefs(last int) {
-	table := Local[refTable](&c.Locals)
-	table.mu.Lock()
-	defer table.mu.Unlock()
-	table.last = max(table.last, last)
+	table.last, table.reserved, table.reserve = reserved, reserved, reserve
 }
 
 // refsUpTo makes sure that the document's numbers up to highest have refs, and returns a function from one to the other.
@@ -62,6 +60,10 @@ func (w *World) refsUpTo(highest int) func(number int) int {
 		table.last += run.count
 		table.runs, own.runs = append(table.runs, run), append(own.runs, run)
 		table.prune()
+		if table.last > table.reserved && table.reserve != nil {
+			table.reserved = (table.last*3/2/reserveStep + 1) * reserveStep
+			table.reserve(table.reserved)
+		}
 	}
 	runs := own.runs
 	return func(number int) int {

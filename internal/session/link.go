@@ -51,10 +51,6 @@ func (s *Session) setLink(ctx context.Context, l *link) {
 	s.markLive(ctx, &l.launch)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.link != nil {
-		s.lastRef = s.link.pages.LastRef()
-	}
-	l.pages.ContinueRefs(s.lastRef)
 	s.link = l
 }
 
@@ -77,7 +73,7 @@ func (s *Session) newContext(ctx context.Context, settings *config.Settings, l *
 	hooks := s.guardHooks(l)
 	hooks.Expand = s.expand
 	proxy, bypass := l.proxy()
-	return l.browser.pages.NewContext(ctx, page.ContextOptions{
+	pages, err := l.browser.pages.NewContext(ctx, page.ContextOptions{
 		Default:           l.launch.Profile != "" || l.mode != Managed && proxy == "",
 		ProxyServer:       proxy,
 		ProxyBypass:       bypass,
@@ -86,6 +82,10 @@ func (s *Session) newContext(ctx context.Context, settings *config.Settings, l *
 		ActionTimeout:     settings.ActionTimeout.Duration(),
 		Hooks:             hooks,
 	})
+	if err == nil {
+		s.continueRefs(pages)
+	}
+	return pages, err
 }
 
 // markLive records the options of the session's browser, or with nil that it has none.

@@ -25,12 +25,10 @@ type Session struct {
 	turn   chan struct{}
 	shared sync.Map
 
-	mu      sync.Mutex
-	rules   guard.Rules
-	link    *link
-	current string
-	// lastRef is the newest ref of an earlier link: a ref is never reused in its session.
-	lastRef  int
+	mu       sync.Mutex
+	rules    guard.Rules
+	link     *link
+	current  string
 	lastUsed time.Time
 	closed   bool
 }
@@ -183,9 +181,7 @@ func (s *Session) unlink(ctx context.Context) (err error) {
 	unsaved := s.unload(ctx)
 	s.mu.Lock()
 	l := s.link
-	if s.link, s.current = nil, ""; l != nil {
-		s.lastRef = l.pages.LastRef()
-	}
+	s.link, s.current = nil, ""
 	s.mu.Unlock()
 	if l == nil {
 		return nil

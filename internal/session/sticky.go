@@ -36,6 +36,8 @@ type sticky struct {
 	Rules             guard.Rules    `json:"rules,omitzero"`
 	MaxOutput         int            `json:"maxOutput,omitzero"`
 	ContentBoundaries bool           `json:"contentBoundaries,omitzero"`
+	// Refs is the highest ref that the session's browsers may have given out.
+	Refs int `json:"refs,omitzero"`
 }
 
 // LoadRules reads the guards that the settings ask for.
