@@ -90,7 +90,7 @@ func TestAnnotatedScreenshot(t *testing.T) {
 	r := u.Run(`
 html = get_html()
 print(capture_screenshot(annotate=True))
-assert get_html() == html and get_text("@e1") == "Seen"`).Exit(0).Err(`@e1 button "Seen"`, `button "Framed"`).Lacks("Covered", "Below", "Clipped")
+assert get_html() == html and find(name="Seen") == "@e2"`).Exit(0).Err(`@e2 button "Seen"`, `button "Framed"`).Lacks("Covered", "Below", "Clipped")
 	if img := readPNG(t, u, strings.TrimSpace(r.Stdout)); !hasColour(img, 200, 130, ink) || !hasColour(img, 200, 320, ink) || hasColour(img, 200, 230, ink) {
 		t.Error("the outlines are not on the controls in view")
 	}
