@@ -28,7 +28,7 @@ func api(t *testing.T) *testkit.Server {
 	s.Handle("/sjis", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header()["Content-Type"], w.Header()["Content-Encoding"], w.Header()["X-Many"] = []string{"text/html; charset=Shift_JIS"}, []string{"gzip"}, []string{"a", "b"}
 		z := gzip.NewWriter(w)
-		z.Write([]byte("\x93\xfa\x96\x7b"))
+		_, _ = z.Write([]byte("\x93\xfa\x96\x7b"))
 		z.Close()
 	})
 	s.Handle("/gone", func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "it left", http.StatusGone) })
@@ -88,7 +88,7 @@ func TestManyKeepsOrderAndRecordsFailures(t *testing.T) {
 	s.Handle("/meet", func(w http.ResponseWriter, r *http.Request) { // answers only once three are in flight
 		arrived.Done()
 		arrived.Wait()
-		io.WriteString(w, r.URL.RawQuery+r.Header.Get("X-A")+r.Header.Get("X-B"))
+		_, _ = io.WriteString(w, r.URL.RawQuery+r.Header.Get("X-A")+r.Header.Get("X-B"))
 	})
 	b.Prints(at(s, `
 rs = http_get_many([U + "/meet?1", U + "/gone", {"url": U + "/meet?2", "headers": {"X-B": 7}}, U + "/cut", "nonsense", U + "/meet?3"], headers={"X-A": "a"})
@@ -126,7 +126,7 @@ func TestGuardsAndProxyCoverPlainHTTP(t *testing.T) {
 	if got := other.Requests("/echo"); len(got) != 2 || got[1].Host != "far.localhost" {
 		t.Errorf("the proxy saw %v", got)
 	}
-	secure := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "private") }))
+	secure := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "private") }))
 	defer secure.Close()
 	testkit.New(t).Cmd("call", "http_get", secure.URL, "--ignore-https-errors").Exit(0).Out("private")
 }
@@ -136,7 +136,7 @@ func loggedIn(t *testing.T) (*testkit.User, *testkit.Server) {
 	b, s := testkit.New(t), api(t)
 	s.Handle("/login", func(w http.ResponseWriter, r *http.Request) {
 		http.SetCookie(w, &http.Cookie{Name: "sid", Value: r.FormValue("as"), HttpOnly: true})
-		io.WriteString(w, "<p>in</p>")
+		_, _ = io.WriteString(w, "<p>in</p>")
 	})
 	b.OK(at(s, `goto_url(U + "/login?as=first-ticket")`))
 	return b, s
@@ -187,7 +187,7 @@ func TestLikeReplaysALoggedRequestsHeaders(t *testing.T) {
 	b, s := loggedIn(t)
 	other := api(t)
 	s.Handle("/app", func(w http.ResponseWriter, _ *http.Request) {
-		io.WriteString(w, `<script>fetch("/echo?1", {method: "POST", body: "x", headers: {Authorization: "Bearer page-token", "X-App": "7"}}).then(() => document.title = "done")</script>`)
+		_, _ = io.WriteString(w, `<script>fetch("/echo?1", {method: "POST", body: "x", headers: {Authorization: "Bearer page-token", "X-App": "7"}}).then(() => document.title = "done")</script>`)
 	})
 	b.Run(at(s, `
 goto_url(U + "/app")

@@ -106,13 +106,13 @@ func membersOnly(t *testing.T) *testkit.Server {
 	s := testkit.Serve(t, testkit.Pages{})
 	s.Handle("POST /login", func(w http.ResponseWriter, _ *http.Request) {
 		http.SetCookie(w, &http.Cookie{Name: "sid", Value: "1"})
-		io.WriteString(w, "<p>Welcome</p>")
+		_, _ = io.WriteString(w, "<p>Welcome</p>")
 	})
 	s.Handle("/private", func(w http.ResponseWriter, r *http.Request) {
 		if _, err := r.Cookie("sid"); err != nil {
-			io.WriteString(w, "<html>"+loginUI)
+			_, _ = io.WriteString(w, "<html>"+loginUI)
 		} else {
-			io.WriteString(w, "<html>"+article)
+			_, _ = io.WriteString(w, "<html>"+article)
 		}
 	})
 	return s

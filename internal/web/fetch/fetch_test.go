@@ -65,7 +65,7 @@ func compress(how string, data []byte) []byte {
 	default:
 		w = brotli.NewWriterLevel(&out, 1)
 	}
-	w.Write(data)
+	_, _ = w.Write(data)
 	w.Close()
 	return out.Bytes()
 }
@@ -73,7 +73,7 @@ func compress(how string, data []byte) []byte {
 func serveEncoded(t testing.TB, encoding string, body []byte) string {
 	return serve(t, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Encoding", encoding)
-		w.Write(body)
+		_, _ = w.Write(body)
 	})
 }
 
@@ -103,7 +103,7 @@ func TestBrokenBodiesAreErrors(t *testing.T) {
 		"zstd": serveEncoded(t, "zstd", text), "not gzip": serveEncoded(t, "gzip", text),
 		"short": serve(t, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Length", "100")
-			w.Write([]byte("half"))
+			_, _ = w.Write([]byte("half"))
 		}),
 	}
 	for encoding, how := range map[string]string{"gzip": "gzip", "br": "br", "deflate": "flate"} {
@@ -165,7 +165,7 @@ func TestDecodeAlwaysGivesValidText(t *testing.T) {
 func echo(w http.ResponseWriter, r *http.Request) {
 	if to := r.URL.Query().Get("to"); to != "" {
 		status := http.StatusFound
-		fmt.Sscan(r.URL.Query().Get("status"), &status)
+		_, _ = fmt.Sscan(r.URL.Query().Get("status"), &status)
 		w.Header().Set("Set-Cookie", "hop=1")
 		http.Redirect(w, r, to, status)
 		return
@@ -275,7 +275,7 @@ func TestProxy(t *testing.T) {
 		if r.Header.Get("Proxy-Authorization") != "Basic "+base64.StdEncoding.EncodeToString([]byte("ann:p@s:s/#")) {
 			w.WriteHeader(http.StatusProxyAuthRequired)
 		}
-		io.WriteString(w, r.RequestURI)
+		_, _ = io.WriteString(w, r.RequestURI)
 	}), "http://")
 	if r, err := do(t, Options{Proxy: "ann:p@s:s/#@" + proxy}, Request{URL: "http://site.localhost/x"}); err != nil || r.Text() != "http://site.localhost/x" {
 		t.Errorf("got %v, %v", r, err)
@@ -357,7 +357,7 @@ func Benchmark2000Gets(b *testing.B) {
 	page := []byte("<html>" + strings.Repeat("<p>text</p>", 1000))
 	address := serve(b, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Length", fmt.Sprint(len(page)))
-		w.Write(page)
+		_, _ = w.Write(page)
 	})
 	client, _ := New(Options{})
 	for b.Loop() {
