@@ -45,6 +45,8 @@ type LoginView struct {
 	Password int   `json:"password"`
 	Submit   int   `json:"submit"`
 	Code     []int `json:"code"`
+	// Action is where the form is sent.
+	Action string `json:"action"`
 	// SignIn is a link or button that leads to a form.
 	SignIn int `json:"signIn"`
 
@@ -52,9 +54,11 @@ type LoginView struct {
 	HiddenSignOut    bool `json:"hiddenSignOut"`
 	OtherFields      bool `json:"otherFields"`
 	CodeIsSent       bool `json:"codeIsSent"`
+	Bare             bool `json:"bare"`
 	Captcha          bool `json:"captcha"`
 	Busy             bool `json:"busy"`
 	ShowsUser        bool `json:"showsUser"`
+	Greets           bool `json:"greets"`
 	SaysSignedIn     bool `json:"saysSignedIn"`
 	ShowsSuccessText bool `json:"showsSuccessText"`
 

@@ -79,13 +79,14 @@ func (a *attempt) judge(ctx context.Context) (*Result, error) {
 		}
 		return nil, nil
 	}
+	givenUp := a.stillFor(a.patience()) // before the last look at the evidence, never after it
 	evidence, err := a.evidence(ctx)
 	switch {
 	case err != nil:
 		return nil, err
 	case evidence != "":
 		return a.result("logged-in", evidence), nil
-	case a.stillFor(a.patience()), now.top.Challenge != "" && a.stillFor(2*settled):
+	case givenUp, now.top.Challenge != "" && a.stillFor(2*settled):
 		return nil, a.stuck()
 	}
 	return nil, nil
@@ -116,6 +117,10 @@ func (a *attempt) evidence(ctx context.Context) (string, error) {
 		return "the page says that the user is signed in", nil
 	case top.OtherFields && !top.ShowsUser && !top.HiddenSignOut:
 		return "", nil // it may be one more question
+	case top.Bare && !top.Greets && !a.stillFor(a.patience()):
+		return "", nil // it may be about to move on
+	case !top.Greets && !a.movedOn():
+		return "", nil // a refusal may come with a new cookie too
 	}
 	proofs, err := a.readProofs(ctx)
 	for _, proof := range proofs {
@@ -124,6 +129,20 @@ func (a *attempt) evidence(ctx context.Context) (string, error) {
 		}
 	}
 	return "", err
+}
+
+// movedOn reports whether the tab has gone past the form's own answer, to an address that is no part of a login.
+func (a *attempt) movedOn() bool {
+	if a.now.top.World == a.sent.top.World {
+		return true // a single page keeps its form when it is refused
+	}
+	address := a.tab.URL()
+	return address != a.sent.form.Action && !isLoginAddress(address) && !strings.Contains(address, "error") && !strings.Contains(address, "fail")
+}
+
+func isLoginAddress(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && loginPath().MatchString(u.Path+"/"+u.Fragment)
 }
 
 // readProofs lists, as name=digest, the page's cookies and storage entries that could hold a session.
@@ -207,8 +226,7 @@ func LoggedOut(ctx context.Context, tab *page.Tab) (bool, error) {
 		return false, err
 	}
 	s := newScreen(views, func(string) bool { return true })
-	address, _ := url.Parse(tab.URL())
-	onLoginPage := address != nil && loginPath().MatchString(address.Path+"/"+address.Fragment)
+	onLoginPage := isLoginAddress(tab.URL())
 	switch {
 	case s.top.Status == 401, len(s.form.Code) > 0 && onLoginPage:
 		return true, nil

@@ -122,6 +122,10 @@ func (a *attempt) fill(ctx context.Context, form page.LoginView, field int, text
 
 // submit sends the form that field is in. Its button may have come or changed with the typing.
 func (a *attempt) submit(ctx context.Context, form page.LoginView, field int) error {
+	// Some forms enable their button only on a key event, which filling does not send.
+	if err := a.tab.PressKey(ctx, "End", 0); err != nil {
+		return err
+	}
 	if err := a.look(ctx); err != nil || a.now.form.World != form.World {
 		return err
 	}

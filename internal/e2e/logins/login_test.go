@@ -67,7 +67,8 @@ func (s *loginSite) save(u *testkit.User, stdin string) string {
 
 func TestLoginSucceeds(t *testing.T) {
 	for name, pages := range map[string]testkit.Pages{
-		"one page": {"/login": loginForm, "/ok": home},
+		"one page":                     {"/login": loginForm, "/ok": home},
+		"a button that waits for keys": {"/login": strings.Replace(loginForm, "<button", `<script>onkeyup = () => b.disabled = false</script><button id=b disabled`, 1), "/ok": home},
 		"two pages and a code": {
 			"/login": `<form action=/second><input name=user type=email><input type=password aria-hidden=true tabindex=-1><button>Next</button></form>`,
 			"/second": `<form method=post action=/check><input id=u name=user hidden><input name=pw type=password><button>Continue</button></form>
@@ -91,7 +92,7 @@ func TestLoginSucceeds(t *testing.T) {
 				<form action=/register><input name=email><input type=password><button>Create account</button></form>
 				<form method=post action=/check><input name=trap style="position:absolute;left:-999px">` + fields +
 				`<button type=button>Show password</button><input type=submit value=Go></form>`,
-			"/ok": `<h1>Bestellungen</h1>`,
+			"/ok": `<h1>Bestellungen</h1><a href=/konto>Konto</a>`,
 		},
 		"behind a link, in a frame, under a banner": {
 			"/login": `<a href=/outer>Log in</a>`, "/outer": `<iframe src=/inner></iframe>`, "/ok": home,
@@ -115,11 +116,15 @@ func TestLoginNeverClaimsWhatDidNotHappen(t *testing.T) {
 		stdin, want string
 		exit        int
 	}{
-		"an alert":          {testkit.Pages{"/refused": `<p role=alert>Wrong password.</p>` + loginForm}, "wrong-pass", "Wrong password.", 1},
-		"the form again":    {testkit.Pages{"/refused": loginForm}, "wrong-pass", "still asks for a password", 1},
-		"an error status":   {testkit.Pages{}, "wrong-pass", "HTTP 404", 1},
-		"a public page":     {testkit.Pages{"/refused": `<script>document.cookie="session=new"</script><h1>Welcome</h1><a href=/login>Sign in</a>`}, "wrong-pass", "nothing shows", 1},
-		"another language":  {testkit.Pages{"/refused": `<h1>Väärä salasana</h1>`}, "wrong-pass", "nothing shows", 1},
+		"an alert":         {testkit.Pages{"/refused": `<p role=alert>Wrong password.</p>` + loginForm}, "wrong-pass", "Wrong password.", 1},
+		"the form again":   {testkit.Pages{"/refused": loginForm}, "wrong-pass", "still asks for a password", 1},
+		"an error status":  {testkit.Pages{}, "wrong-pass", "HTTP 404", 1},
+		"a public page":    {testkit.Pages{"/refused": `<script>document.cookie="session=new"</script><h1>Welcome</h1><a href=/login>Sign in</a>`}, "wrong-pass", "nothing shows", 1},
+		"another language": {testkit.Pages{"/refused": `<h1>Väärä salasana</h1>`}, "wrong-pass", "nothing shows", 1},
+		"a cookie with the refusal": {testkit.Pages{"/login": strings.Replace(loginForm, "/check", "/refused", 1),
+			"/refused": `<script>document.cookie="session=new"</script>Ei käy. <a href=/>Etusivu</a>`}, "wrong-pass", "nothing shows", 1},
+		"a pause before the code": {testkit.Pages{"/code": `<script>document.cookie="session=half"; setTimeout(() => location = "/late", 1300)</script>Hetki`,
+			"/late": `<input name=otp>`}, password, "asks for a code", 3},
 		"a late refusal":    {testkit.Pages{"/login": fields + `<button onclick="send()">Log in</button>` + byScript, "/refused": "Invalid credentials"}, "wrong-pass", "Invalid credentials", 1},
 		"a locked account":  {testkit.Pages{"/refused": `<h1>Your account is locked</h1><a href=/bye>Sign out</a>`}, "wrong-pass", "is locked", 1},
 		"a step for people": {testkit.Pages{"/code": `<h1>Check your phone</h1><a href=/bye>Sign out</a>`}, password, "Check your phone", 3},

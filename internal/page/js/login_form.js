@@ -50,6 +50,8 @@ class LoginControls {
       .filter((el) => el instanceof HTMLInputElement)
       .filter((el) => /^(text|email|tel|number|password)$/.test(el.type) && !el.readOnly && isEnabled(el));
     this.buttons = this.offered.filter((el) => !(el instanceof HTMLInputElement) || /^(submit|button|image)$/.test(el.type));
+    /** A step of a login has few links and buttons; the site behind it has many. */
+    this.isSparse = this.buttons.length < 12;
   }
 
   /** The form of a control, or null for one that stands by itself. @param {Element} el */
@@ -89,8 +91,8 @@ class LoginControls {
     const clues = fieldClues(input);
     if (input.autocomplete === "one-time-code") return true;
     if (loginWords.otherCode.test(clues) || input.type === "email") return false;
-    const alone = input.type !== "password" && this.inputs.length === 1 && this.buttons.length < 12; // a page of its own
-    return loginWords.code.test(clues) || (alone && (loginWords.looseCode.test(clues) || input.maxLength === 6));
+    const alone = input.type !== "password" && this.inputs.length === 1 && this.isSparse;
+    return loginWords.code.test(clues) || (alone && (loginWords.looseCode.test(clues) || input.maxLength === 6 || /\bapp\b/i.test(clues)));
   }
 
   /** One field for a whole code, or a box for each digit. */
@@ -121,7 +123,8 @@ class LoginControls {
       ? this.beside(texts, password).filter((el) => this.all.indexOf(el) < this.all.indexOf(password)).reverse()
       : texts.filter((el) => !this.isForSignUp(el) && this.beside(texts, el).length === 1);
     const named = fields.find((el) => el.autocomplete.includes("username")) ?? fields.find((el) => el.type === "email" || loginWords.user.test(fieldClues(el)));
-    return named ?? (password ? fields[0] : undefined);
+    const only = this.inputs.length === 1 && fields[0] && this.senderOf(fields[0]);
+    return named ?? (password || (only && loginWords.send.test(nameOf(only))) ? fields[0] : undefined);
   }
 }
 
@@ -137,7 +140,9 @@ function loginFields(controls, selectors) {
   const code = controls.code().filter((el) => el !== password && el !== username);
   const last = password ?? code.at(-1) ?? username;
   const submit = (selectors.submit && pick(selectors.submit)) || (last && controls.senderOf(last));
-  return { username: loginNumber(username), password: loginNumber(password), code: code.map(loginNumber), submit: loginNumber(submit) };
+  const form = last && controls.formOf(last);
+  const action = URL.parse(form?.getAttribute("action") || location.href, document.baseURI)?.href ?? "";
+  return { username: loginNumber(username), password: loginNumber(password), code: code.map(loginNumber), submit: loginNumber(submit), action };
 }
 
 /** @param {Element | undefined} el */

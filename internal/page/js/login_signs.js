@@ -2,7 +2,7 @@
 
 var signWords = {
   signOut: /\b(log|sign)[\s_-]?(out|off)\b|abmelden|ausloggen|déconne|cerrar sesión|\bsair\b|\besci\b|uitloggen|ログアウト|退出登录|로그아웃|выйти/i,
-  signIn: /^\W*((back|go|return) to )?((log|sign)[\s-]?(in|on)|try again|anmelden|einloggen|se connecter|connexion|iniciar sesión|entrar|accedi|inloggen|ログイン|登录|로그인|войти)(\W*$|\s*(\/|or\b|again|to\b|here))/i,
+  signIn: /^\W*((back|go|return) to )?((log|sign)[\s-]?(in|on)|try again|retry|anmelden|einloggen|se connecter|connexion|iniciar sesión|entrar|accedi|inloggen|ログイン|登录|로그인|войти)(\W*$|\s*(\/|or\b|again|to\b|here))/i,
   refusal: new RegExp(
     [
       String.raw`(wrong|incorrect|invalid|bad|unknown|expired)\s+(\S+\s+){0,3}(password|credential|user|e-?mail|code|login|token|otp)`,
@@ -13,7 +13,7 @@ var signWords = {
     ].join("|"),
     "i",
   ),
-  trouble: /error|fail|invalid|wrong|incorrect|sorry|oops|nope|denied|unauthori|forbidden|unavailable|maintenance|locked|try again|falsch|fehl|ungültig|erreur|échec|inválid|errat|неверн|ошибк|错误|失败|失敗|실패/i,
+  trouble: /error|fail|invalid|wrong|incorrect|sorry|oops|nope|denied|unauthori|forbidden|unavailable|maintenance|locked|try again|could ?n.?t|unable|not (right|accepted)|falsch|fehl|ungültig|erreur|échec|inválid|errat|неверн|ошибк|错误|失败|失敗|실패/i,
   challenge: new RegExp(
     [
       String.raw`captcha|not a robot|(you are|you're) (a )?human|security (question|key|check)|two.?(factor|step) (verification|authentication) (is )?required`,
@@ -76,7 +76,8 @@ function surveyLogin(asked) {
     signIn: loginNumber(controls.buttons.find((el) => signWords.signIn.test(nameOf(el)))),
     signOut: exits.some(isOffered),
     hiddenSignOut: exits.length > 0,
-    otherFields: controls.inputs.some((el) => !controls.isAside(el)),
+    otherFields: controls.isSparse && controls.inputs.some((el) => !controls.isAside(el)),
+    bare: controls.offered.length === 0,
     alert: clip(alerts[0] ?? "", 200),
     refusal: lineWith(lines, signWords.refusal),
     trouble: lineWith(lines, signWords.trouble),
@@ -85,6 +86,7 @@ function surveyLogin(asked) {
     captcha: deepMatches('iframe:is([src*="captcha" i], [src*="turnstile" i], [title*="captcha" i]):not([src*="size=invisible"])').some(isOffered),
     busy: document.readyState === "loading" || lineWith(lines, signWords.busy) !== "",
     showsUser,
+    greets: signWords.greeting.test(text),
     saysSignedIn: lines.some((line) => signWords.signedIn.test(line)) || (showsUser && signWords.greeting.test(text)),
     showsSuccessText: asked.successText !== "" && folded.includes(foldCase(squeeze(asked.successText))),
     storage: storageDigests(),
