@@ -103,7 +103,11 @@ func (b *Browser) route(a attached) {
 	}
 	opener := b.findTab(func(t *Tab) bool { return t.ID == a.Info.OpenerID })
 	known := b.findTab(func(t *Tab) bool { return t.ID == a.Info.ID }) != nil
+	asker := b.findTab(func(t *Tab) bool { return a.Info.OpenerID == "" && t.expectsTab(a.Info.ContextID) })
 	b.mu.Lock()
+	if opener == nil && b.claiming == 0 {
+		opener = asker
+	}
 	owner := b.ownerOf(a.Info, opener)
 	park := b.claiming > 0 && (owner == nil || known || opener == nil && b.hiding.Load() > 0)
 	if park {

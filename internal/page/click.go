@@ -2,7 +2,6 @@ package page
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"bexec/cdpconn"
@@ -11,6 +10,9 @@ import (
 
 // minAttempts is how often a press is tried however short the timeout: scrolling a frame into view takes one.
 const minAttempts = 3
+
+// landingBinding is the function by which the guard of act/guard.js says that a press has landed.
+const landingBinding = "reportLanding"
 
 // aimed is what aimAt gives.
 type aimed struct {
@@ -116,22 +118,18 @@ func (e Element) pressAt(ctx context.Context, at Point, p Press) (missed string,
 		guarded = append(guarded, e.World)
 		return missed, err
 	}
-	// The verdict is asked for first, so that it comes ahead of a navigation that the press starts.
-	verdict := e.World.Send("guardVerdict")
+	landings := t.landings.Load()
 	err = f.attempt(ctx, func() error {
 		sent := t.acknowledged(ctx, t.sendClick(at, p)...)
 		ended := e.World.Send("endGuard")
 		if sent != nil {
 			return sent
 		}
-		switch err := verdict.Wait(ctx, &missed); {
-		case errors.Is(err, ErrNavigated) && !f.Detached():
+		answered, err := ended.unlessLeaving(ctx, &missed)
+		if err == nil && !answered && t.landings.Load() == landings {
 			return fault.New(fault.Element, "the page navigated just as the mouse came to %s, which may not have got it", e.Ref()).
 				WithHint("look at the page before trying again")
-		case err != nil:
-			return err
 		}
-		_, err := ended.unlessLeaving(ctx, nil)
 		return err
 	})
 	return missed, err

@@ -4,11 +4,35 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
 
+	"bexec/cdpconn"
 	"bexec/internal/fault"
 )
+
+const (
+	// maxAlerts in a row, each within alertGap of the last, are taken for a loop that will not end.
+	maxAlerts = 200
+	alertGap  = 250 * time.Millisecond
+)
+
+// alertRun counts the alerts of one burst.
+type alertRun struct {
+	count int
+	last  time.Time
+}
+
+// isEndless counts one more.
+func (r *alertRun) isEndless() bool {
+	if time.Since(r.last) > alertGap {
+		r.count = 0
+	}
+	r.count, r.last = r.count+1, time.Now()
+	return r.count%maxAlerts == 0
+}
 
 // Dialog is a confirm or prompt that waits for an answer.
 type Dialog struct {
@@ -55,10 +79,14 @@ func (c *Context) dialogTab() *Tab {
 }
 
 // onDialog has the lock held.
-func (t *Tab) onDialog(d Dialog) {
+func (t *Tab) onDialog(from *cdpconn.Session, d Dialog) {
 	switch d.Type {
 	case "alert":
 		t.notices.add("accepted an " + d.String())
+		if t.alerts.isEndless() {
+			t.notices.add(fmt.Sprintf("stopped a script in tab %s after %d alerts in a row", t.Alias, maxAlerts))
+			from.Send(runtime.CommandTerminateExecution, nil)
+		}
 	case "beforeunload":
 		t.notices.add("accepted a beforeunload dialog: the page asked whether to leave it")
 	default:

@@ -98,6 +98,7 @@ func (t *Tab) beginTransfer(p downloadEvent) *transfer {
 	if opener := locked(t, func() *Tab { return t.opener }); opener != nil && locked(t, func() bool { return t.main.commits == 0 }) {
 		owner = opener
 		owner.update(func() { owner.popups = slices.DeleteFunc(owner.popups, func(popup *Tab) bool { return popup == t }) })
+		t.sendClose()
 	}
 	d := &transfer{id: p.ID, url: p.URL, name: fileName(p.Name), tab: owner, done: make(chan struct{})}
 	owner.update(func() {

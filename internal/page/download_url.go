@@ -42,7 +42,7 @@ func (a Aim) DownloadURL(ctx context.Context, address string, to Destination) (s
 			if err != nil {
 				return err
 			}
-			return w.Call(ctx, "saveAddress", nil, address)
+			return w.send(callParams{Function: "saveAddress", UserGesture: true}, []any{address}).Wait(ctx, nil)
 		}, true)
 	}
 	referrer := a.Frame.URL()

@@ -3,6 +3,7 @@ package page
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -49,12 +50,17 @@ func (t *Tab) onEvent(e cdpconn.Event) {
 		t.update(func() { t.onFrameEvent(e, payload[frameEvent](e)) })
 	case "Runtime.executionContextCreated", "Runtime.executionContextDestroyed", "Runtime.executionContextsCleared":
 		t.update(func() { t.onWorldEvent(e) })
-	case "Network.requestWillBeSent", "Network.responseReceived", "Network.loadingFinished", "Network.loadingFailed":
+	case "Network.requestWillBeSent", "Network.responseReceived", "Network.dataReceived", "Network.loadingFinished", "Network.loadingFailed":
 		t.update(func() { t.onNetworkEvent(e) })
+	case "Runtime.bindingCalled":
+		if payload[frameEvent](e).Name == landingBinding {
+			t.landings.Add(1)
+			return
+		}
 	case "Page.windowOpen":
 		t.update(func() { t.windowsAsked, t.windowURL = t.windowsAsked+1, payload[frameEvent](e).URL })
 	case "Page.javascriptDialogOpening":
-		t.update(func() { t.onDialog(payload[Dialog](e)) })
+		t.update(func() { t.onDialog(e.Session, payload[Dialog](e)) })
 	case "Page.javascriptDialogClosed":
 		t.update(func() { t.dialog = nil })
 	case "Inspector.targetCrashed", "Inspector.targetReloadedAfterCrash":
@@ -135,6 +141,8 @@ func (t *Tab) onFrameEvent(e cdpconn.Event, p frameEvent) {
 	case "Page.frameRequestedNavigation":
 		if p.Disposition == "currentTab" {
 			f.loading = loading{url: p.URL}
+		} else if p.Disposition != "download" {
+			t.windowsAsked, t.windowURL, t.wantsTabAt = t.windowsAsked+1, p.URL, time.Now()
 		}
 	case "Page.frameStartedNavigating":
 		f.loading = loading{url: p.URL, loader: p.LoaderID}

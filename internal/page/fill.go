@@ -173,7 +173,7 @@ func (f *textField) read(ctx context.Context) (now reading, answered bool, err e
 // write enters text over the selection, and returns the field's value if that is want in the page's own format.
 func (f *textField) write(ctx context.Context, text, want string, keyed bool) (string, error) {
 	canKey := len(text) <= maxKeyed && !strings.ContainsAny(text, "\n\t")
-	keyed = keyed && canKey
+	keyed = keyed && canKey && !f.Secret // a page that logs each input event would spell it out
 	for {
 		if err := f.enter(ctx, text, keyed, 0); err != nil {
 			return want, err

@@ -3,6 +3,7 @@ package page
 import (
 	"fmt"
 	"slices"
+	"time"
 )
 
 // maxNotices bounds the different notices that a tab keeps between two calls.
@@ -66,6 +67,11 @@ func (c *Context) TakeNotices() []string {
 	return c.notices.take()
 }
 
+// expectsTab reports whether the page has just sent a link to a new tab, as a middle click does.
+func (t *Tab) expectsTab(contextID string) bool {
+	return (t.Context.Default || t.Context.ID == contextID) && locked(t, func() bool { return time.Since(t.wantsTabAt) < popupGrace })
+}
+
 func (t *Tab) onPopup(popup *Tab) {
 	url := locked(t, func() string { return t.windowURL })
 	popup.update(func() {
@@ -74,7 +80,7 @@ func (t *Tab) onPopup(popup *Tab) {
 		}
 	})
 	t.update(func() {
-		t.windowsCame, t.windowURL = t.windowsCame+1, ""
+		t.windowsCame, t.windowURL, t.wantsTabAt = t.windowsCame+1, "", time.Time{}
 		if len(t.popups) < maxNotices {
 			t.popups = append(t.popups, popup)
 		} else {

@@ -2,6 +2,7 @@ package page
 
 import (
 	"maps"
+	"strconv"
 	"time"
 
 	"bexec/cdpconn"
@@ -14,6 +15,9 @@ const maxInFlight = 10000
 type request struct {
 	url, frame, loader string
 	session            *cdpconn.Session
+	// awaited is how much of a fetch's body is still to come, if that is known.
+	// The browser reports no end of one that may not be stored until the page reads it.
+	awaited int
 }
 
 // requests follows a tab's traffic, as far as waiting for its end needs.
@@ -28,17 +32,28 @@ func (r *requests) drop(gone func(*request) bool) {
 	maps.DeleteFunc(r.inFlight, func(_ string, one *request) bool { return gone(one) })
 }
 
+func (r *requests) received(id string, bytes int) {
+	if r.inFlight[id].awaited -= bytes; r.inFlight[id].awaited <= 0 {
+		delete(r.inFlight, id)
+	}
+}
+
 type networkEvent struct {
 	RequestID string `json:"requestId"`
 	LoaderID  string `json:"loaderId"`
 	FrameID   string `json:"frameId"`
 	ErrorText string `json:"errorText"`
+	Type      string `json:"type"`
+	Bytes     int    `json:"encodedDataLength"`
 	Request   struct {
 		URL      string `json:"url"`
 		Fragment string `json:"urlFragment"`
 	} `json:"request"`
 	Response struct {
-		Status int `json:"status"`
+		Status  int `json:"status"`
+		Headers struct {
+			Length string `json:"'content-length',case:ignore"`
+		} `json:"headers"`
 	} `json:"response"`
 }
 
@@ -49,7 +64,7 @@ func (t *Tab) onNetworkEvent(e cdpconn.Event) {
 		if r.inFlight == nil {
 			r.inFlight = map[string]*request{}
 		}
-		r.inFlight[p.RequestID] = &request{clip(p.Request.URL, maxQuoted), p.FrameID, p.LoaderID, e.Session}
+		r.inFlight[p.RequestID] = &request{url: clip(p.Request.URL, maxQuoted), frame: p.FrameID, loader: p.LoaderID, session: e.Session}
 	}
 	known := r.inFlight[p.RequestID]
 	if known == nil {
@@ -66,6 +81,14 @@ func (t *Tab) onNetworkEvent(e cdpconn.Event) {
 		load.url = p.Request.URL + p.Request.Fragment // where a redirect leads
 	case "Network.responseReceived":
 		load.status = p.Response.Status
+		if length, err := strconv.Atoi(p.Response.Headers.Length); err == nil && p.Type == "Fetch" {
+			known.awaited = length
+			r.received(p.RequestID, 0)
+		}
+	case "Network.dataReceived":
+		if known.awaited > 0 {
+			r.received(p.RequestID, p.Bytes)
+		}
 	default:
 		load.failure = p.ErrorText
 		delete(r.inFlight, p.RequestID)

@@ -111,6 +111,7 @@ func (p *Part) start() {
 			t.started = tree
 		}
 		s.Send(page.CommandSetLifecycleEventsEnabled, page.SetLifecycleEventsEnabledParams{Enabled: true})
+		s.Send(runtime.CommandAddBinding, runtime.AddBindingParams{Name: landingBinding, ExecutionContextName: WorldName})
 		s.Send(emulation.CommandSetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	}
 	s.Send(runtime.CommandEnable, nil)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/target"
@@ -27,6 +28,7 @@ type Tab struct {
 	observers cdpconn.Listeners[Event]
 	spare     atomic.Bool // blank, and free for NewTab to take
 	rescuing  atomic.Bool
+	landings  atomic.Int64 // presses that have reached their element
 	// hands is held by an action, and camera by a capture.
 	hands, camera chan struct{}
 
@@ -45,7 +47,9 @@ type Tab struct {
 	log      eventLog
 
 	windowsAsked, windowsCame int
-	windowURL                 string // of the window last asked for
+	windowURL                 string    // of the window last asked for
+	wantsTabAt                time.Time // when a link was last sent to a tab that will not name its opener
+	alerts                    alertRun
 
 	transfers    []*transfer // downloads that no helper has returned
 	awaitingFile int

@@ -41,7 +41,7 @@ func (a Aim) Upload(ctx context.Context, paths []string) error {
 	}
 	defer end()
 	var found finding
-	el, err := a.prepare(ctx, "readyFileInput", &found, len(paths))
+	el, err := a.prepare(ctx, "readyFileInput", &found, len(paths), size < 0)
 	if err != nil {
 		return err
 	}

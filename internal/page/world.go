@@ -118,7 +118,9 @@ func (f *Frame) World(ctx context.Context) (*World, error) {
 		} else if w != nil {
 			return w, nil
 		}
-		_, err := Do(ctx, t, s, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: cdp.FrameID(f.ID), WorldName: WorldName})
+		// A policy of its own, even an empty one, lets the world's timers run in a frame that may run no scripts.
+		params := map[string]string{"frameId": f.ID, "worldName": WorldName, "contentSecurityPolicy": ""}
+		err := t.Await(ctx, s.Send(page.CommandCreateIsolatedWorld, params), nil)
 		if err != nil && !isRefusal(err) && !errors.Is(err, ErrNavigated) {
 			return nil, err
 		}

@@ -32,7 +32,7 @@ func TestUpload(t *testing.T) {
 func serveFiles(t *testing.T) *testkit.Server {
 	server := testkit.Serve(t, testkit.Pages{"/": `<title>Files</title><script>document.cookie = 'user=ada'</script>
 		<a id=slow href=/report>Slow</a> <a id=popup href=/report target=_blank>Popup</a> <a id=broken href=/broken>Broken</a> <a id=nothing href=#>Nothing</a>
-		<button id=blob onclick="Object.assign(document.createElement('a'), {href: URL.createObjectURL(new Blob(['made'])), download: '../é.txt'}).click()">Blob</button>`})
+		<button id=blob onclick="Object.assign(document.createElement('a'), {href: window.URL.createObjectURL(new Blob(['made'])), download: '../é.txt'}).click()">Blob</button>`})
 	server.Handle("/report", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Disposition", `attachment; filename="report.csv"`)
 		fmt.Fprint(w, strings.Repeat("a", 2000))

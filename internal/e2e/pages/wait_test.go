@@ -44,7 +44,7 @@ func TestWaits(t *testing.T) {
 
 func TestJS(t *testing.T) {
 	gives := func(source, want string) scene {
-		return scene{name: source, html: "<p id=p>Hi</p><script>const taken = 1</script>", script: fmt.Sprintf("js(%q)\nprint(json.encode(js(%[1]q)))", source), prints: want}
+		return scene{name: source, html: "<p id=p>Hi</p><script>const taken = 1</script>", script: fmt.Sprintf("import json\njs(%q)\nprint(json.dumps(js(%[1]q), separators=(',', ':')))", source), prints: want}
 	}
 	play(t, twoPages, []scene{
 		gives("1 + 1;", "2"),

@@ -81,7 +81,8 @@ function noChoice(el, miss) {
  * @param {Wanted[]} wanted
  */
 async function readyList(target, wanted) {
-  const el = controlFor(target, "select, [role=combobox], [role=listbox], [aria-haspopup=listbox], input[list]");
+  const opener = controlFor(target, "select, [role=combobox], [aria-haspopup=listbox]");
+  const el = opener.matches("select, [role], [aria-haspopup], [aria-expanded]") ? opener : controlFor(target, "[role=listbox]");
   const number = numberByElement.get(el) ?? numberOf(el, "", "");
   if (!(el instanceof HTMLSelectElement)) {
     if (!el.matches("[role=combobox], [role=listbox], [aria-haspopup], [aria-expanded]")) {
@@ -192,11 +193,13 @@ function listTakes(el, number, label, ms) {
  * The element function of upload_file. It has a number if there is a file input to be had without a click.
  * @param {Element} target
  * @param {number} count
+ * @param {boolean} folder whether one of them is a folder
  */
-function readyFileInput(target, count) {
+function readyFileInput(target, count, folder) {
   const el = controlFor(target, "input[type=file]");
   if (!(el instanceof HTMLInputElement && el.type === "file")) return {};
   if (el.matches(":disabled")) return notYet("is disabled");
+  if (count && folder !== el.webkitdirectory) return refusal(el, folder ? "takes files, not a folder" : "takes a folder, not files");
   return count > 1 && !el.multiple ? refusal(el, `takes one file, not ${count}`) : { number: numberOf(el, "", "") };
 }
 

@@ -1,7 +1,7 @@
 // Watching a press arrive. The page may change between the aim and the press:
 // a press that would land on something else is stopped before the page sees it.
 
-/** The guard of the press under way. @type {{verdict: Promise<string>, end: () => void} | undefined} */
+/** Ends the guard of the press under way, and gives its verdict. @type {(() => string) | undefined} */
 var pressGuard;
 
 /**
@@ -10,20 +10,25 @@ var pressGuard;
  * @param {number} presses 0 for a move alone
  */
 function armGuard(el, presses) {
-  pressGuard?.end();
-  const { promise: verdict, resolve } = /** @type {PromiseWithResolvers<string>} */ (Promise.withResolvers());
+  pressGuard?.();
   const listening = new AbortController();
   /** @type {string | undefined} undefined until the first event */
   let fault;
   const end = () => {
     listening.abort();
-    resolve(fault ?? "did not get the mouse event");
+    clearTimeout(timer);
+    return fault ?? "did not get the mouse event";
   };
   /** @param {MouseEvent} event */
   const watch = (event) => {
     if (!event.isTrusted) return;
-    if (fault === undefined) fault = el ? pressFault(el, event) : "is in another frame";
-    else if (el && !fault && event.type === "pointerup" && presses === 1 && slidAway(el, event)) fault = "moved away during the click";
+    if (fault === undefined) {
+      fault = el ? pressFault(el, event) : "is in another frame";
+      // Go hears of it ahead of any navigation that the press starts.
+      if (!fault) reportLanding("");
+    } else if (el && !fault && event.type === "pointerup" && presses === 1 && slidAway(el, event)) {
+      fault = "moved away during the click";
+    }
     if (!fault && (!presses || event.type === "pointerup")) end();
     if (fault && presses) {
       event.stopImmediatePropagation();
@@ -33,8 +38,7 @@ function armGuard(el, presses) {
   const types = presses ? ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"] : ["pointermove"];
   for (const type of types) addEventListener(type, /** @type {EventListener} */ (watch), { capture: true, signal: listening.signal });
   const timer = setTimeout(end, 20000); // in case the caller has gone
-  listening.signal.onabort = () => clearTimeout(timer);
-  pressGuard = { verdict, end };
+  pressGuard = end;
 }
 
 /**
@@ -62,15 +66,11 @@ function slidAway(el, { clientX: x, clientY: y }) {
   return boxes.length > 0 && !boxes.some((box) => x >= box.left - 1 && x <= box.right + 1 && y >= box.top - 1 && y <= box.bottom + 1);
 }
 
-/** Resolves as soon as the press is known to have landed, ahead of whatever it causes. */
-function guardVerdict() {
-  return pressGuard?.verdict;
-}
-
-/** Stops watching, and resolves after the timers that the press has set off. */
-function endGuard() {
-  pressGuard?.end();
-  return nextTask();
+/** Stops watching, and gives the verdict after the timers that the press has set off. */
+async function endGuard() {
+  const verdict = pressGuard?.();
+  await nextTask();
+  return verdict;
 }
 
 /** What came of the drag under way. */

@@ -69,7 +69,7 @@ function takeFocus(el) {
   const control = (el instanceof HTMLLabelElement && el.control) || el;
   if (!surfacesOf(control).length) return notYet("is not visible");
   if (!isEnabled(control)) return notYet("is disabled");
-  /** @type {HTMLElement} */ (control).focus();
+  if (control instanceof HTMLElement || control instanceof SVGElement) control.focus();
   const focused = focusedElement();
   return focused && containsFlat(control, focused) ? null : refusal(el, "cannot take the focus", "only links, controls and elements with a tabindex can");
 }
