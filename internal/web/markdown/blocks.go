@@ -71,7 +71,11 @@ func openingFence(line string) string {
 	return ""
 }
 
+// hashes is the level of a heading, which may open an item of a list.
 func hashes(line string) int {
+	if marker, item, _ := strings.Cut(line, " "); marker == "-" || len(marker) > 1 && strings.TrimLeft(marker, "0123456789") == "." {
+		line = item
+	}
 	if title := strings.TrimLeft(line, "#"); len(line)-len(title) <= 6 && strings.HasPrefix(title, " ") {
 		return len(line) - len(title)
 	}
@@ -101,7 +105,10 @@ func (b Block) Plain() string {
 	if b.Code {
 		return b.Text
 	}
-	text := b.Text[b.Level:]
+	text := b.Text
+	if b.Level > 0 {
+		_, text, _ = strings.Cut(text, "# ")
+	}
 	for range 2 { // an image may stand inside a link
 		if strings.Contains(text, "](") {
 			text = linkSyntax().ReplaceAllString(text, "$1")

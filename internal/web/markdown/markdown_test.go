@@ -60,6 +60,9 @@ func TestMainContent(t *testing.T) {
 const manual = "---\ntitle: x\n---\n# Tool\n\nIntro on tools.\n\nAbout keys.\n\nInstall\n---\n\nRun it.\n\n```sh\n# not a heading\n\nmake\n```\n\n### On [Linux](http://x.test/keys)\n\nUse apt.\n\n## Auth\n\nSet a **secret** token.\n\nThen log in.\n"
 
 func TestOutline(t *testing.T) {
+	if got := Outline(convert(t, "<ul><li><h2>Mug</h2>red</ul><ol><li><h3>Cup</h3></ol>")); got != "## Mug\n### Cup" {
+		t.Errorf("headings in lists gave %q", got)
+	}
 	if got := Outline(manual); got != "# Tool\n## Install\n### On Linux\n## Auth" {
 		t.Errorf("got %q", got)
 	}
