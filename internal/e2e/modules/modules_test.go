@@ -153,3 +153,20 @@ func TestTraceback(t *testing.T) {
 		t.Errorf("got %s", out)
 	}
 }
+
+func TestExecutorThreadsHaveTheirOwnTabs(t *testing.T) {
+	site := testkit.Serve(t, testkit.Pages{"/main": "<title>main</title>", "/a": "<title>a</title>", "/b": "<title>b</title>"})
+	testkit.New(t).Prints(fmt.Sprintf(`
+import threading
+from concurrent.futures import ThreadPoolExecutor
+base, opened = %q, {"a": threading.Event(), "b": threading.Event()}
+def visit(name, other):
+    new_tab(f"{base}/{name}")
+    opened[name].set()
+    opened[other].wait()
+    return js("document.title")
+goto_url(base + "/main")
+with ThreadPoolExecutor(2) as pool:
+    print(list(pool.map(visit, "ab", "ba")), js("document.title"))
+`, site.URL), "['a', 'b'] main", "--timeout", "90")
+}
