@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"cmp"
 	"math"
 	"runtime"
 	"strings"
@@ -21,7 +22,14 @@ func sysModule(thread *starlark.Thread) *pyvalue.Module {
 		"exit(*status)": func(c *bind.Call) any {
 			return bind.Done(pyvalue.NewException(pyvalue.SystemExit, c.Rest...))
 		},
-		"getrecursionlimit()":  func(*bind.Call) any { return pyvalue.MaxDepth },
+		"getrecursionlimit()": func(*bind.Call) any { return cmp.Or(run.RecursionLimit, pyvalue.MaxDepth) },
+		"setrecursionlimit(limit)": func(c *bind.Call) any {
+			if c.Int("limit") < 1 {
+				bind.Raise(pyvalue.ValueError, "recursion limit must be greater or equal than 1")
+			}
+			run.RecursionLimit = c.Int("limit")
+			return nil
+		},
 		"getdefaultencoding()": func(*bind.Call) any { return "utf-8" },
 	}, bind.Values{
 		"argv": run.Args, "stdin": stdin, "stdout": stdout, "stderr": stderr,

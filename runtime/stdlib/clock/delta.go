@@ -75,12 +75,12 @@ func (delta) Spec() bind.Spec[delta] {
 			"seconds":         func(d delta, _ *bind.Call) any { return d.parts()[1] },
 			"microseconds":    func(d delta, _ *bind.Call) any { return d.parts()[2] },
 			"total_seconds()": func(d delta, _ *bind.Call) any { return float64(d.micros) / 1e6 },
-			"__abs__()":       func(d delta, _ *bind.Call) any { return delta{micros: max(d.micros, -d.micros)} },
 		},
 	}
 }
 
 func (d delta) Attr(name string) (bind.Value, error) { return bind.Attr(d, name) }
+func (d delta) Abs() (bind.Value, error)             { return delta{micros: max(d.micros, -d.micros)}, nil }
 func (d delta) Truth() starlark.Bool                 { return d.micros != 0 }
 func (d delta) Hash() (uint32, error)                { return uint32(d.micros ^ d.micros>>32), nil }
 

@@ -119,10 +119,9 @@ func (e *executor) mapAll(c *bind.Call) any {
 				futures = nil
 			}
 		}()
-		f := futures[0]
-		f.await(now, left())
+		v = futures[0].result(now, left())
 		futures = futures[1:]
-		return bind.Must(f.value, f.err)
+		return v
 	})
 }
 

@@ -54,7 +54,7 @@ func (*future) Spec() bind.Spec[*future] {
 		"running()":            func(f *future, _ *bind.Call) any { return f.state == running },
 		"cancelled()":          func(f *future, _ *bind.Call) any { return f.state == cancelled },
 		"cancel()":             func(f *future, c *bind.Call) any { return f.cancel(c.Thread) },
-		"result(timeout=None)": func(f *future, c *bind.Call) any { f.await(c, c.Timeout("timeout")); return bind.Must(f.value, f.err) },
+		"result(timeout=None)": func(f *future, c *bind.Call) any { return f.result(c, c.Timeout("timeout")) },
 		"exception(timeout=None)": func(f *future, c *bind.Call) any {
 			if f.await(c, c.Timeout("timeout")); f.err != nil {
 				return pyvalue.AsException(f.err)
@@ -112,6 +112,13 @@ func (f *future) await(c *bind.Call, timeout time.Duration) {
 	if f.state == cancelled {
 		bind.Check(pyvalue.NewException(cancelledError))
 	}
+}
+
+func (f *future) result(c *bind.Call, timeout time.Duration) bind.Value {
+	if f.await(c, timeout); f.err != nil {
+		bind.Check(pyvalue.Rethrow(c.Thread, f.err))
+	}
+	return f.value
 }
 
 // countdown returns what is left of the call's timeout.
