@@ -42,13 +42,9 @@ func (s *Session) attach(ctx context.Context, settings *config.Settings, l *link
 	}
 	var err error
 	endpoint, rented := l.endpoint, l.mode == Cloud
-	l.browser, err = s.manager.browsers.acquire(waiting, endpoint, func(ctx context.Context, b *browser) (err error) {
+	l.browser, err = s.manager.browsers.acquire(waiting, endpoint, func(ctx context.Context, b *browser) error {
 		b.lingers = !rented
-		if b.conn, err = cdpconn.Dial(ctx, endpoint); err != nil {
-			return err
-		}
-		b.pages, err = page.NewBrowser(ctx, b.conn, page.BrowserOptions{})
-		return err
+		return b.dial(ctx, endpoint, mayAsk)
 	})
 	refusal, _ := errors.AsType[*cdpconn.HandshakeError](err)
 	switch unanswered := err != nil && waiting.Err() != nil && ctx.Err() == nil; {
@@ -57,6 +53,23 @@ func (s *Session) attach(ctx context.Context, settings *config.Settings, l *link
 	case unanswered:
 		return fault.New(fault.Lost, "the browser at %s did not answer", config.Redact(endpoint)).WithHint("check the address, and try again")
 	}
+	return err
+}
+
+// dial keeps a consent prompt answerable for a while after the scripts have given up.
+func (b *browser) dial(ctx context.Context, endpoint string, mayAsk bool) (err error) {
+	handshake := remoteWait
+	if mayAsk {
+		handshake = openWait
+	}
+	dialing, cancel := context.WithTimeout(ctx, handshake)
+	defer cancel()
+	if b.conn, err = cdpconn.Dial(dialing, endpoint); err != nil {
+		return err
+	}
+	ctx, cancel = context.WithTimeout(ctx, remoteWait)
+	defer cancel()
+	b.pages, err = page.NewBrowser(ctx, b.conn, page.BrowserOptions{})
 	return err
 }
 

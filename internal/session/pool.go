@@ -12,7 +12,7 @@ import (
 
 const (
 	// openWait bounds reaching a browser, a person's consent included.
-	openWait = 3 * time.Minute
+	openWait = 10 * time.Minute
 	// linger is how long an unused browser waits for the next session.
 	linger = 30 * time.Second
 	// lingerUnclaimed is the same for one that every caller gave up on, as when a
