@@ -108,8 +108,7 @@ func labelTaken(label string) error {
 func (c *Context) openTab(ctx context.Context) (*Tab, error) {
 	params := target.CreateTargetParams{URL: blankURL, BrowserContextID: cdp.BrowserContextID(c.ID)}
 	if !c.Browser.Owned {
-		// A window of its own keeps the tab painting, and the background keeps the person's focus.
-		params.NewWindow, params.Background = new(true), new(true)
+		params.Background = new(true) // The person keeps their tab and their focus; see keepPainting.
 	}
 	t, err := c.Browser.claim(ctx, c, target.CommandCreateTarget, params)
 	if err != nil {
@@ -130,6 +129,9 @@ func (c *Context) addTab(a attached, opener *Tab) *Tab {
 	if t.Session != nil {
 		(&Part{Tab: t, Session: t.Session, Kind: "page"}).start()
 		c.tabs = append(slices.Clip(c.tabs), t)
+		if !c.Browser.Owned {
+			go t.keepPainting()
+		}
 	} else {
 		t.Session, t.closed = c.Browser.Conn.Session, true // it closed as it opened
 	}

@@ -126,6 +126,14 @@ print(page_info()["title"])`, site.URL+"/form", mine), "['frozen', 'mine']\ntype
 	}
 }
 
+func TestABackgroundTabOfAnAttachedBrowserKeepsDrawing(t *testing.T) {
+	browser, site := testkit.StartBrowser(t, t.TempDir()), testkit.Serve(t, testkit.Pages{"/": "<title>drawn</title>"})
+	browser.Open("about:blank")
+	testkit.New(t).Prints(fmt.Sprintf(`goto_url(%q)
+print(js("for (let i = 0; i < 90; i++) await new Promise(requestAnimationFrame); document.title"))
+capture_screenshot()`, site.URL), "drawn", "--cdp", browser.Port, "--timeout=60")
+}
+
 func TestUnknownEnumValuesAndLargeMessagesPass(t *testing.T) {
 	f := newFront(t, testkit.StartBrowser(t, ""), func(f *front) {
 		f.rewrite = strings.NewReplacer(`"type":"Navigation"`, `"type":"Teleport"`, `"type":"Fetch"`, `"type":"Hologram"`,

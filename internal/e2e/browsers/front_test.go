@@ -84,11 +84,13 @@ func pump(ctx context.Context, from, to *websocket.Conn, change func([]byte) []b
 	}
 }
 
-// record notes a command's method, and marks a tab that would open in front.
+// record notes a command's method, and marks a tab that would open in front, or
+// in a window of its own, which the first click would raise.
 func (f *front) record(message []byte) []byte {
 	var command struct{ Method string }
 	_ = json.Unmarshal(message, &command)
-	if command.Method == "Target.createTarget" && !bytes.Contains(message, []byte(`"background":true`)) {
+	behind := bytes.Contains(message, []byte(`"background":true`)) && !bytes.Contains(message, []byte(`"newWindow":true`))
+	if command.Method == "Target.createTarget" && !behind {
 		command.Method = "foreground tab"
 	}
 	f.mu.Lock()
