@@ -10,7 +10,6 @@ import (
 
 	"bexec/internal/fault"
 	"bexec/internal/pyvalue"
-	"bexec/internal/suggest"
 	"bexec/runtime/dialect"
 	"bexec/runtime/dialect/parse"
 )
@@ -40,7 +39,7 @@ func (f *file) compile(thread *starlark.Thread, name, text string) (*dialect.Pro
 		f.program = program
 		err = f.checkImports(thread)
 	}
-	if err == nil {
+	if err == nil && !isInput(name) { // a later piece may define what this one's functions use
 		err = f.checkNames()
 	}
 	if located, ok := errors.AsType[*parse.Error](err); ok {
@@ -141,11 +140,7 @@ func (f *file) checkNames() error {
 	known := map[string]bool{}
 	for _, name := range f.program.Undefined {
 		if !known[name.ID] && !f.defines(name.ID) && !f.hasHelper(name.ID) && f.Builtin(name.ID) == nil {
-			hint := nameAdvice(name.ID)
-			if hint == "" {
-				hint = suggest.DidYouMean(name.ID, slices.Concat(f.program.Locals, f.definedNames(), f.Builtins()))
-			}
-			return &parse.Error{Pos: name.Pos, Message: "name '" + name.ID + "' is not defined", Hint: hint}
+			return &parse.Error{Pos: name.Pos, Message: "name '" + name.ID + "' is not defined", Hint: f.Advise(name.ID)}
 		}
 		known[name.ID] = true
 	}

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"bexec/internal/pyvalue"
+	"bexec/internal/suggest"
 	"bexec/runtime/dialect"
 	"bexec/runtime/stdlib"
 	"bexec/runtime/universe"
@@ -93,9 +95,13 @@ func (f *file) Builtin(name string) starlark.Value {
 	return nil
 }
 
-// Builtins lists what Builtin knows.
-func (f *file) Builtins() []string {
-	return slices.Concat(f.helperNames(), universe.Names(), preimported)
+// Advise says what to do about a name that is not defined.
+func (f *file) Advise(name string) string {
+	if f.program.Defined[name] {
+		return "it is used before the line that gives it a value has run"
+	}
+	known := slices.Concat(f.program.Locals, f.definedNames(), f.helperNames(), universe.Names(), preimported)
+	return cmp.Or(nameAdvice(name), suggest.DidYouMean(name, slices.DeleteFunc(known, func(other string) bool { return other == name })))
 }
 
 // extras returns the user's helpers file, which is preloaded for every file but itself.

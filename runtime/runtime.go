@@ -85,7 +85,7 @@ func New(opts Options) *Interpreter {
 func Check(opts Options) error {
 	in := New(opts)
 	return in.do(context.Background(), func(thread *starlark.Thread) error {
-		_, err := in.compileMain(thread, opts.Name, string(opts.Source))
+		_, err := in.compileMain(thread, in.opts.Name, string(opts.Source))
 		return err
 	})
 }

@@ -210,7 +210,10 @@ func floatDivMod(a, b float64) (quotient, remainder float64) {
 	if quotient == 0 {
 		return math.Copysign(0, a/b), remainder
 	}
-	return math.Round(quotient), remainder
+	if whole := math.Floor(quotient); quotient-whole <= 0.5 {
+		return whole, remainder
+	}
+	return math.Ceil(quotient), remainder
 }
 
 func floatPower(a, b float64) (Value, error) {

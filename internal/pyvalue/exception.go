@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"syscall"
 
 	"go.starlark.net/starlark"
 
@@ -56,6 +57,10 @@ func (e *Exception) WithHint(format string, args ...any) *Exception {
 }
 
 func constructException(class *Class, args starlark.Tuple, kwargs []starlark.Tuple) (Value, error) {
+	if class == OSError && len(args) > 1 {
+		code, _ := AsInt(args[0])
+		class = errnoClass(syscall.Errno(code))
+	}
 	e := NewException(class, slices.Clone(args)...)
 	for _, pair := range kwargs {
 		name := string(pair[0].(starlark.String))

@@ -20,6 +20,8 @@ type Generator struct {
 	// Exactly one of these is set.
 	next Next
 	body *coroutine
+	// running is set while next runs.
+	running bool
 }
 
 // coroutine runs a generator's body on a stack of its own. It does not refer to
@@ -59,20 +61,12 @@ func (g *Generator) Next(thread *Thread) (Value, error) { return g.step(thread, 
 // step resumes the generator with a value, or with an error to raise where it paused.
 func (g *Generator) step(thread *Thread, sent Value, thrown error) (Value, error) {
 	if g.body == nil {
-		next := g.next
-		if g.next = nil; next == nil || thrown != nil {
-			return nil, thrown
-		}
-		item, err := next(thread)
-		if item != nil {
-			g.next = next
-		}
-		return item, stopIterationLeak(err)
+		return g.stepExpression(thread, thrown)
 	}
 	c := g.body
 	switch {
 	case c.running:
-		return nil, Errorf(ValueError, "generator already executing")
+		return nil, alreadyRunning()
 	case c.done || c.resume == nil && thrown != nil:
 		c.done, c.result = true, nil
 		return nil, thrown
@@ -84,6 +78,23 @@ func (g *Generator) step(thread *Thread, sent Value, thrown error) (Value, error
 	}
 	return c.step(thread, sent, thrown)
 }
+
+func (g *Generator) stepExpression(thread *Thread, thrown error) (Value, error) {
+	if g.running {
+		return nil, alreadyRunning()
+	} else if g.next == nil || thrown != nil {
+		g.next = nil
+		return nil, thrown
+	}
+	g.running = true
+	item, err := g.next(thread)
+	if g.running = false; item == nil {
+		g.next = nil
+	}
+	return item, stopIterationLeak(err)
+}
+
+func alreadyRunning() error { return Errorf(ValueError, "generator already executing") }
 
 func stopIterationLeak(err error) error {
 	if !Raised(err, StopIteration) {

@@ -64,22 +64,25 @@ func fromPathError(err error) *Exception {
 	if !ok || !hasErrno {
 		return nil
 	}
-	class := ExceptionNamed(string(fault.From(err, fault.OS).Kind))
-	switch errno {
-	case syscall.EISDIR:
-		class = IsADirectoryError
-	case syscall.ENOTDIR:
-		class = NotADirectoryError
-	case syscall.ENOTEMPTY:
-		class = OSError
-	case syscall.EPIPE:
-		class = BrokenPipeError
-	}
 	reason := errno.Error()
 	reason = strings.ToUpper(reason[:1]) + reason[1:]
-	e := NewException(class, starlark.MakeInt(int(errno)), starlark.String(reason))
+	e := NewException(errnoClass(errno), starlark.MakeInt(int(errno)), starlark.String(reason))
 	e.Message = e.Str() + ": " + Repr(starlark.String(pathErr.Path))
 	return e.With("filename", starlark.String(pathErr.Path))
+}
+
+func errnoClass(errno syscall.Errno) *Class {
+	switch errno {
+	case syscall.EISDIR:
+		return IsADirectoryError
+	case syscall.ENOTDIR:
+		return NotADirectoryError
+	case syscall.ENOTEMPTY:
+		return OSError
+	case syscall.EPIPE:
+		return BrokenPipeError
+	}
+	return ExceptionNamed(string(fault.From(errno, fault.OS).Kind))
 }
 
 // fromInterpreter classifies go.starlark.net's own errors, which are bare text.

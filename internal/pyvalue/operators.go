@@ -96,6 +96,9 @@ func containerOp(op syntax.Token, x, y Value) (Value, error) {
 
 // isClassUnion lets isinstance(x, int | str) work: the union is a tuple.
 func isClassUnion(v Value) bool {
+	if union, ok := v.(starlark.Tuple); ok {
+		return slices.ContainsFunc(union, isClassUnion)
+	}
 	_, ok := v.(*Class)
 	return ok
 }

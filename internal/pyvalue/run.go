@@ -22,19 +22,20 @@ type Run struct {
 	Permit func(class, detail string) error
 	Helper func(name string) (Value, bool)
 	Fork   func(context.Context) (context.Context, func())
-	// Busy, if set, reports that the running thread must not be switched just now.
+	// Busy, if set, reports that the running thread must not be stopped just now.
 	Busy func() bool
 	// Traceback words an exception's calls, for the traceback module.
 	Traceback func(e *Exception) string
 	// RecursionLimit, if above zero, replaces MaxDepth as the bound on nested calls.
 	RecursionLimit int
 
-	lock    sync.Mutex
-	current *Thread
-	workers map[*Worker]struct{}
-	closers []*func() error
-	locals  map[any]any
-	paused  map[*coroutine]struct{}
+	lock     sync.Mutex
+	current  *Thread
+	turnOver bool
+	workers  map[*Worker]struct{}
+	closers  []*func() error
+	locals   map[any]any
+	paused   map[*coroutine]struct{}
 
 	abandonedLock sync.Mutex
 	abandoned     []*coroutine

@@ -63,10 +63,19 @@ func endOfTurn(thread *Thread) {
 		return
 	}
 	thread.SetMaxExecutionSteps(thread.Steps + stepsPerTurn)
-	t.run.lock.Unlock()
-	t.acquire(thread)
+	t.run.turnOver = true
 	if t.context().Err() != nil {
 		thread.Cancel("stopped")
+	}
+}
+
+// GiveWay lets the other threads run if this one has had its turn. Programs call
+// it where a loop repeats and where a function starts, and so, as in CPython, no
+// thread comes between the halves of count += 1.
+func (r *Run) GiveWay() {
+	if r.turnOver {
+		r.turnOver = false
+		Blocking(r.current, func() {})
 	}
 }
 

@@ -113,19 +113,20 @@ func (l *lowerer) handler(h parse.Handler) {
 	}
 }
 
-func catches(raised, class value) (value, error) {
-	if choices, ok := class.(starlark.Tuple); ok {
-		for _, choice := range choices {
-			if found, err := catches(raised, choice); err != nil || found == starlark.True {
-				return found, err
-			}
+func catches(raised, classes value) (value, error) {
+	choices, ok := classes.(starlark.Tuple)
+	if !ok {
+		choices = starlark.Tuple{classes}
+	}
+	found := false
+	for _, choice := range choices {
+		class, ok := choice.(*pyvalue.Class)
+		if !ok || !class.Extends(pyvalue.BaseException) {
+			return nil, pyvalue.Errorf(pyvalue.TypeError, "catching classes that do not inherit from BaseException is not allowed")
 		}
-		return starlark.False, nil
+		found = found || pyvalue.IsInstance(raised, class)
 	}
-	if class, ok := class.(*pyvalue.Class); ok && class.Extends(pyvalue.BaseException) {
-		return starlark.Bool(pyvalue.IsInstance(raised, class)), nil
-	}
-	return nil, pyvalue.Errorf(pyvalue.TypeError, "catching classes that do not inherit from BaseException is not allowed")
+	return starlark.Bool(found), nil
 }
 
 // tryRun runs the block of one try statement, whose except clause returns False if no handler fits.

@@ -76,6 +76,11 @@ func (l *lowerer) sharedSlot(kind, name string, build func() value) *syntax.Iden
 	return id
 }
 
+// act calls fn, and gives True. All uses of one name share the first one's fn.
+func (l *lowerer) act(name string, fn func() error) expr {
+	return &syntax.UnaryExpr{OpPos: l.pos(), Op: syntax.PLUS, X: l.sharedSlot("action", name, func() value { return &action{act: fn} })}
+}
+
 // apply1 gives fn(x). All uses of one name share the first one's fn; "" shares nothing.
 func (l *lowerer) apply1(name string, x expr, fn func(x value) (value, error)) expr {
 	if name == "" {

@@ -122,15 +122,17 @@ func (l *lowerer) generatorClause(s *scope, step generatorStep, result expr, nes
 		result = l.native(syntax.AND, l.tuple(stores...), result)
 	}
 	fn, shape := &syntax.LambdaExpr{Lambda: l.labelled("<genexpr>"), Params: params, Body: result}, step.shape
+	run := l.m.run
 	return l.apply2("", step.source, fn, func(source, fn value) (value, error) {
 		next, err := pyvalue.Iter(source)
-		g := &clauseRun{next: next, fn: fn, shape: shape, nested: nested}
+		g := &clauseRun{run: run, next: next, fn: fn, shape: shape, nested: nested}
 		return pyvalue.NewGeneratorExpression(g.advance), err
 	})
 }
 
 // clauseRun is one run of a generator expression's for clause.
 type clauseRun struct {
+	run    *pyvalue.Run
 	next   pyvalue.Next
 	fn     value
 	shape  *pattern
@@ -146,6 +148,7 @@ func (g *clauseRun) advance(thread *thread) (value, error) {
 				return item, err
 			}
 		}
+		g.run.GiveWay()
 		item, err := g.next(thread)
 		if item == nil || err != nil {
 			return nil, err

@@ -36,10 +36,13 @@ func (l *lowerer) openFunction(kind scopeKind, params []parse.Param) ([]expr, *s
 	return lowered, s
 }
 
-// checkDepth is true, unless calls are nested too deeply.
-func (l *lowerer) checkDepth() expr {
+// enter starts a function that calls others. It is true, unless calls are nested too deeply.
+func (l *lowerer) enter() expr {
 	run := l.m.run
-	return l.apply1("depth", l.none(), func(value) (value, error) { return starlark.True, run.CheckDepth(countsAsCall) })
+	return l.act("enter", func() error {
+		run.GiveWay()
+		return run.CheckDepth(countsAsCall)
+	})
 }
 
 func (l *lowerer) lambda(x *parse.Lambda) expr {
@@ -47,7 +50,7 @@ func (l *lowerer) lambda(x *parse.Lambda) expr {
 	result := l.expr(x.Body)
 	l.closeScope()
 	if l.at = x.Pos; s.calls {
-		result = l.native(syntax.AND, l.checkDepth(), result)
+		result = l.native(syntax.AND, l.enter(), result)
 	}
 	return &syntax.LambdaExpr{Lambda: l.pos(), Params: params, Body: l.let(l.boxes(s), result)}
 }
@@ -95,7 +98,7 @@ func (l *lowerer) def(d *parse.Def) {
 
 func (l *lowerer) functionBody(s *scope, code []stmt) {
 	if s.calls {
-		l.do(l.checkDepth())
+		l.do(l.enter())
 	}
 	for _, box := range l.boxes(s) {
 		l.set(l.ident(box.name), box.value)

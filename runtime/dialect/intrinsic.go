@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
 
 	"bexec/internal/pyvalue"
 )
@@ -11,6 +12,14 @@ type intrinsic struct{ pyvalue.Object }
 
 func (intrinsic) Type() string   { return "intrinsic" }
 func (intrinsic) String() string { return "<intrinsic>" }
+
+// action is used as +op, which is True unless it fails.
+type action struct {
+	intrinsic
+	act func() error
+}
+
+func (a *action) Unary(syntax.Token) (value, error) { return starlark.True, a.act() }
 
 // unary is used as op[x]. One with a store is also assigned to: op[x] = v.
 type unary struct {
@@ -99,6 +108,7 @@ func (s *loopSource) Next(item *value) bool {
 	if m.pending != nil {
 		return false
 	}
+	m.run.GiveWay()
 	thread := m.run.Current()
 	v, err := s.next(thread)
 	if err != nil {

@@ -8,14 +8,14 @@ import (
 	"go.starlark.net/syntax"
 
 	"bexec/internal/pyvalue"
-	"bexec/internal/suggest"
 )
 
 // Host supplies what a file does not define itself.
 type Host interface {
-	// Builtin returns a helper or a built-in, or nil; Builtins lists them.
+	// Builtin returns a helper or a built-in, or nil.
 	Builtin(name string) starlark.Value
-	Builtins() []string
+	// Advise says what to do about a name that is not defined, or returns "".
+	Advise(name string) string
 	// Helper returns a preloaded helper, or nil.
 	Helper(name string) starlark.Value
 	// Import returns the module with a dotted name, and Load the one at a path.
@@ -155,9 +155,7 @@ func (c *cell) unbound() error {
 	if c.ns == nil {
 		return pyvalue.Unbound(c.name)
 	}
-	e := pyvalue.Errorf(pyvalue.NameError, "name '%s' is not defined", c.name)
-	e.Hint = suggest.DidYouMean(c.name, append(c.ns.AttrNames(), c.ns.host.Builtins()...))
-	return e
+	return pyvalue.Errorf(pyvalue.NameError, "name '%s' is not defined", c.name).WithHint("%s", c.ns.host.Advise(c.name))
 }
 
 func (c *cell) Attr(string) (value, error) { return nil, nil }

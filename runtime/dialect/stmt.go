@@ -107,7 +107,12 @@ func (l *lowerer) loop(s *parse.Loop) {
 	head := l.expr(s.Head)
 	l.body.loops = append(l.body.loops, unbroken)
 	if s.Target == nil {
-		l.emit(&syntax.WhileStmt{While: l.pos(), Cond: head, Body: l.collect(l.then(s.Body))})
+		run := l.m.run
+		repeat := l.act("repeat", func() error {
+			run.GiveWay()
+			return nil
+		})
+		l.emit(&syntax.WhileStmt{While: l.pos(), Cond: l.native(syntax.AND, repeat, head), Body: l.collect(l.then(s.Body))})
 	} else {
 		loop := &syntax.ForStmt{For: l.pos()}
 		if shape, leaves := patternOf(s.Target); shape == nil {
