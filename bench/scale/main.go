@@ -144,7 +144,7 @@ func (o *options) watch(batch *exec.Cmd, dir string, served *atomic.Int64) error
 			next += o.items / 10
 			fmt.Printf("%8d items: batch %d MB", done, memoryMB(batch.Process.Pid))
 			if o.browser {
-				printBrowserMemory(o.command(dir, "daemon", "status", "--json"))
+				printBrowserUse(o.command(dir, "daemon", "status", "--json"), done)
 			}
 			fmt.Println()
 		}

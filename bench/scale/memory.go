@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -32,7 +33,21 @@ func memoryMB(pids ...int) int {
 	return total / 1024
 }
 
-func printBrowserMemory(status *exec.Cmd) {
+// cpuMS is the processor time of the processes and of their children that have ended.
+func cpuMS(pids ...int) (total float64) {
+	for _, pid := range pids {
+		data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+		if fields := strings.Fields(string(data[bytes.LastIndexByte(data, ')')+1:])); len(fields) > 14 {
+			for _, field := range fields[11:15] {
+				ticks, _ := strconv.Atoi(field)
+				total += float64(ticks) * 10
+			}
+		}
+	}
+	return total
+}
+
+func printBrowserUse(status *exec.Cmd, items int) {
 	var daemon struct {
 		PID      int
 		Sessions []struct {
@@ -50,5 +65,6 @@ func printBrowserMemory(status *exec.Cmd) {
 			browser = append(browser, pid)
 		}
 	}
-	fmt.Printf(", daemon %d MB, browser %d MB in %d processes", memoryMB(daemon.PID), memoryMB(browser...), len(browser))
+	fmt.Printf(", daemon %d MB and %.1f ms an item, browser %d MB and %.1f ms an item",
+		memoryMB(daemon.PID), cpuMS(daemon.PID)/float64(items), memoryMB(browser...), cpuMS(browser...)/float64(items))
 }
