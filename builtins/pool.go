@@ -151,8 +151,8 @@ func (p *PooledTabs) Tidy(reuse bool) {
 func (e *Env) TidyTabs(prefix, keep string) (kept bool) {
 	ctx, cancel := context.WithTimeout(context.Background(), tidyWait)
 	defer cancel()
-	// A daemon that cannot be reached has no tabs.
-	return e.Daemon.Running() && e.Call(ctx, "tidy_pooled_tabs", poolArgs{prefix, keep}, &kept) == nil && kept
+	// Between good items it is known to run. One that cannot be reached has no tabs.
+	return (keep != "" || e.Daemon.Running()) && e.Call(ctx, "tidy_pooled_tabs", poolArgs{prefix, keep}, &kept) == nil && kept
 }
 
 // HoldTabs blocks until ctx ends or the daemon goes. If this process dies

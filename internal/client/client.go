@@ -43,10 +43,17 @@ func New(home config.Home) *Client { return &Client{home: home} }
 // Running reports whether a daemon is listening, without starting one.
 func (c *Client) Running() bool {
 	link, err := c.dial()
-	if err == nil {
-		c.put(link)
+	if err != nil {
+		return false
 	}
-	return err == nil
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.idle) > 0 { // a long run asks again and again
+		_ = link.Close()
+	} else {
+		c.idle = append(c.idle, link)
+	}
+	return true
 }
 
 // Do runs one request and returns its reply and result. Notes go to ctx's sink.

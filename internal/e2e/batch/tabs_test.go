@@ -145,6 +145,19 @@ func TestAKilledBrowserOrDaemonCostsOnlyTheItemsInFlight(t *testing.T) {
 	}
 }
 
+func TestItemsLeaveNothingBehindInTheDaemon(t *testing.T) {
+	t.Parallel()
+	u := testkit.Alone(t)
+	s := newSite(t, nil)
+	defer s.shutAfter(300)()
+	start(t, u.Command(job(u, "def run(url):\n    js('1')\n    http_get(url)\n", s.items(301), "--workers", "1")...))
+	s.awaitHeld(t, 1)
+	var daemon struct{ Goroutines int }
+	if u.Cmd("daemon", "status", "--json").Exit(0).JSON(&daemon); daemon.Goroutines == 0 || daemon.Goroutines > 100 {
+		t.Errorf("%d goroutines after 300 items", daemon.Goroutines)
+	}
+}
+
 func TestAKilledBatchLeavesNoTabs(t *testing.T) {
 	t.Parallel()
 	u := testkit.New(t)
