@@ -70,7 +70,7 @@ func watchAction(c *cli.Context) error {
 			}
 			defer r.Close()
 			defer func() { files = r.Interpreter().Files() }()
-			return r.Run()
+			return r.RunToEnd()
 		}))
 		if ctx.Err() == nil {
 			fmt.Fprintf(os.Stderr, "Watching %s; Ctrl-C stops.\n", path)

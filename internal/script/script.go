@@ -16,6 +16,7 @@ import (
 	"bexec/internal/config"
 	"bexec/internal/fault"
 	"bexec/internal/guard"
+	"bexec/internal/notice"
 	"bexec/internal/safefile"
 	"bexec/runtime"
 )
@@ -92,11 +93,22 @@ func Run(ctx context.Context, settings *config.Settings, script Script, reporter
 		return err
 	}
 	defer r.Close()
-	return r.Run()
+	return r.RunToEnd()
 }
 
-// Run runs the script.
+// Run runs the script, and leaves its functions and files for later calls.
 func (r *Runner) Run() error { return r.Step(string(r.script.Source), r.Interpreter().Run) }
+
+// RunToEnd runs the script and closes the files that it left open. It fails if one cannot be written.
+func (r *Runner) RunToEnd() error {
+	return r.Step(string(r.script.Source), func(ctx context.Context) error {
+		err := r.Interpreter().Run(ctx)
+		if unwritten := r.Interpreter().Close(); unwritten != nil && r.classify(ctx, err) == nil {
+			return unwritten
+		}
+		return err
+	})
+}
 
 // Step does work as one script of the session: under --timeout and --lock,
 // logged with this source, and with a trace if it fails.
@@ -176,7 +188,9 @@ func (r *Runner) Trace(ctx context.Context, failure *fault.Error) {
 // Close ends the run: it closes the script's files and its connections.
 func (r *Runner) Close() {
 	if r.interpreter != nil {
-		r.interpreter.Close()
+		if err := r.interpreter.Close(); err != nil {
+			r.reporter.Notify(notice.Note{Text: "A file that the script left open could not be written: " + err.Error()})
+		}
 	}
 	if r.reporter.guarded != nil {
 		_ = r.reporter.guarded.Close() // an output that has failed has already failed the script

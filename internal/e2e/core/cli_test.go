@@ -70,6 +70,9 @@ func TestErrorsSayHowToFix(t *testing.T) {
 	u.Run("click_at_xy(1)").Exit(1).Err("needs the argument y")
 	u.Run("import sys\nsys.exit(7)").Exit(7).Lacks("Trace")
 	u.Run("import sys\nsys.exit(0)").Exit(0)
+	if _, err := os.Stat("/dev/full"); err == nil {
+		u.Run("open('/dev/full', 'w').write('lost')").Exit(1).Err("space")
+	}
 	u.Cmd("sesion").Exit(2).Err("did you mean session?")
 	u.Cmd("--timout", "3").Exit(2).Err("did you mean --timeout?")
 	u.Cmd("--timeout", "soon").Exit(2).Err("--timeout", "soon")
