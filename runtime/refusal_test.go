@@ -114,6 +114,7 @@ func TestLenientSource(t *testing.T) {
 		`print(f"{"a" + "b"} {"\n".join("xy")!r}")`:       "ab 'x\\ny'\n",
 		`print("\ud83d\ude00", "\ud83d" == "\ufffd")`:     "😀 True\n",
 		"from __future__ import annotations\nx: Nope = 1": "",
+		"\xff\xfep\x00r\x00i\x00n\x00t\x00(\x00)\x00":     "\n",
 		"": "",
 		"print(json.dumps(re.findall('a', 'a')), time.time() > 0)": "[\"a\"] True\n",
 	} {

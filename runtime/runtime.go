@@ -13,6 +13,7 @@ import (
 
 	"bexec/internal/fault"
 	"bexec/internal/pyvalue"
+	"bexec/internal/textfile"
 	"bexec/runtime/dialect"
 	"bexec/runtime/dialect/parse"
 )
@@ -81,11 +82,19 @@ func New(opts Options) *Interpreter {
 	return in
 }
 
+// source is the script's text. If that cannot be decoded, the parser says where.
+func (in *Interpreter) source() string {
+	if text, err := textfile.Decode(in.opts.Source); err == nil {
+		return string(text)
+	}
+	return string(in.opts.Source)
+}
+
 // Check compiles the script and what it imports, and runs nothing.
 func Check(opts Options) error {
 	in := New(opts)
 	return in.do(context.Background(), func(thread *starlark.Thread) error {
-		_, err := in.compileMain(thread, in.opts.Name, string(opts.Source))
+		_, err := in.compileMain(thread, in.opts.Name, in.source())
 		return err
 	})
 }
@@ -93,7 +102,7 @@ func Check(opts Options) error {
 // Run compiles the script, runs it, and waits for its threads.
 func (in *Interpreter) Run(ctx context.Context) error {
 	return in.do(ctx, func(thread *starlark.Thread) error {
-		_, err := in.execute(thread, in.opts.Name, string(in.opts.Source))
+		_, err := in.execute(thread, in.opts.Name, in.source())
 		if pyvalue.Join(thread, err != nil && !pyvalue.Raised(err, pyvalue.SystemExit)) && err == nil {
 			return pyvalue.Stopped(thread)
 		}

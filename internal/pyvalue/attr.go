@@ -105,8 +105,9 @@ type boundMethod struct {
 	fn   methodFunc
 }
 
-func (m *boundMethod) Name() string { return m.name }
-func (m *boundMethod) Type() string { return "builtin_function_or_method" }
+func (m *boundMethod) Hash() (uint32, error) { return starlark.String(m.name).Hash() }
+func (m *boundMethod) Name() string          { return m.name }
+func (m *boundMethod) Type() string          { return "builtin_function_or_method" }
 
 func (m *boundMethod) String() string {
 	return "<built-in method " + m.name + " of " + TypeName(m.self) + " object>"

@@ -102,6 +102,11 @@ func compareContainers(op syntax.Token, x, y Value, depth int) (result, ok bool,
 			result, err = equalDicts(x, y, depth)
 			return result, true, err
 		}
+	case *dictView: // as sets, items would need hashable values
+		if y, ok := y.(*dictView); ok && op == syntax.EQL && x.class == itemsClass && y.class == itemsClass {
+			result, err = equalDicts(x.dict, y.dict, depth)
+			return result, true, err
+		}
 	}
 	if a := setLike(x); a != nil {
 		if b := setLike(y); b != nil {

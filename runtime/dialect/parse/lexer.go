@@ -223,7 +223,7 @@ func (l *lexer) word(size int) {
 		}
 	}
 	switch word {
-	case "False", "None", "True", "and", "as", "assert", "async", "await", "break", "class", "continue", "def", "del",
+	case "False", "None", "True", "and", "as", "async", "await", "break", "class", "continue", "def", "del",
 		"elif", "else", "except", "finally", "for", "from", "global", "if", "import", "in", "is", "lambda", "nonlocal",
 		"not", "or", "pass", "raise", "return", "try", "while", "with", "yield":
 		l.emit(symbolToken, size)

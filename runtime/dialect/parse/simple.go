@@ -30,6 +30,9 @@ func (p *parser) simpleLine(stmts []Stmt) []Stmt {
 
 func (p *parser) simple() Stmt {
 	switch at := p.Pos; {
+	case p.kind == nameToken && p.text == "assert" && !p.ahead().is(".") && !p.ahead().is("="): // in Starlark it is a plain name
+		p.advance()
+		return &Assert{at, p.expression(), p.after(",")}
 	case p.kind != symbolToken:
 	case p.accept("pass"):
 		return &Branch{at, syntax.PASS}
@@ -47,8 +50,6 @@ func (p *parser) simple() Stmt {
 			return &Raise{at, p.expression(), p.after("from")}
 		}
 		return &Raise{Pos: at}
-	case p.accept("assert"):
-		return &Assert{at, p.expression(), p.after(",")}
 	case p.accept("del"):
 		return &Delete{at, p.tuple(p.target)}
 	case p.is("global") || p.is("nonlocal"):
