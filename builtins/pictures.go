@@ -111,6 +111,9 @@ func savePicture(ctx context.Context, c *Call, a screenshotArgs) (pictureResult,
 		return pictureResult{Data: shot.Data}, nil
 	}
 	file := savedFile{kind: "screenshot", folder: artifacts.Screenshots, label: cmp.Or(a.Label, "screenshot"), ext: "." + o.Format}
+	if c.pool != nil {
+		file.folder = artifacts.Outputs // a batch's results name these files, so none may be trimmed
+	}
 	path, err := file.save(ctx, c, string(a.Path), shot.Data)
 	return pictureResult{Path: path}, err
 }

@@ -49,17 +49,17 @@ func (c *Call) OpenTab(ctx context.Context, pages *page.Context, o page.TabOptio
 }
 
 // poolNews is about the tab that the call touched last.
-func (c *Call) poolNews(failed bool) wire.TabNews {
-	switch {
-	case c.pool == nil || c.Session == nil:
-		return wire.TabNews{}
-	case len(c.touched) > 0:
-		news := tabpool.News(c.touched[len(c.touched)-1])
-		news.Landed.URL, news.Throttled.URL = c.maskText(news.Landed.URL), c.maskText(news.Throttled.URL)
+func (c *Call) poolNews(failed bool) (news wire.TabNews) {
+	if c.pool == nil || c.Session == nil {
 		return news
 	}
-	// Another worker may have started a new browser already, which has none of this one's tabs.
-	return wire.TabNews{Crashed: failed && c.Cursor.Tab != "" && !tabpool.Has(c.Session.Pages(), c.pool.Owner)}
+	if len(c.touched) > 0 {
+		news = tabpool.News(c.touched[len(c.touched)-1])
+		news.Landed.URL, news.Throttled.URL = c.maskText(news.Landed.URL), c.maskText(news.Throttled.URL)
+	}
+	// The session was closed, or another worker has already started a new browser.
+	news.Crashed = news.Crashed || failed && c.Cursor.Tab != "" && !tabpool.Has(c.Session.Pages(), c.pool.Owner)
+	return news
 }
 
 // PooledTabs are the tabs of one worker of a batch: one that it keeps from item

@@ -132,7 +132,7 @@ func batchAction(c *cli.Context) error {
 	if !report.OK && o.Output != "-" && !fault.Is(err, fault.OS) {
 		fmt.Fprintln(os.Stderr, "Run the same command again to do what is left and try the failures again.")
 	}
-	if err == nil && !report.OK {
+	if !report.OK && (err == nil || report.Error.Kind == fault.Interrupted) {
 		return alreadyShown(report.Error)
 	}
 	return err

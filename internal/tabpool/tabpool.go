@@ -45,7 +45,8 @@ func Own(ctx context.Context, t *page.Tab, pool *wire.Pool) error {
 	m.mu.Lock()
 	m.traced, m.owner = true, pool.Owner
 	m.mu.Unlock()
-	t.Observe(m.onEvent)
+	// The whole context is watched, for a popup's first answer comes before it has an owner.
+	page.Local[watching](&t.Context.Locals).Do(func() { t.Context.Observe(onEvent) })
 	if len(pool.Block) == 0 {
 		return nil
 	}

@@ -3,6 +3,7 @@ package tabpool
 import (
 	"net/http"
 	"net/url"
+	"sync"
 
 	"bexec/cdpconn"
 	"bexec/internal/page"
@@ -12,6 +13,8 @@ import (
 
 // maxThrottled bounds the refused requests that are remembered of one page.
 const maxThrottled = 100
+
+type watching struct{ sync.Once }
 
 type responseEvent struct {
 	FrameID  string `json:"frameId"`
@@ -34,12 +37,13 @@ func (e *responseEvent) answer() wire.Answer {
 
 // onEvent notes how the site answered for the tab's document, and which of that
 // page's own requests to the same host were told to slow down.
-func (m *mark) onEvent(e page.Event) {
+func onEvent(e page.Event) {
 	if e.Method != "Network.responseReceived" {
 		return
 	}
 	var event responseEvent
 	_ = cdpconn.Decode(e.Params, &event) // what does not fit stays zero
+	m := markOf(e.Tab)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	switch address := event.Response.URL; {

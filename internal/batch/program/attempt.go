@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"sync"
@@ -22,7 +23,7 @@ const (
 	maxRelaunches  = 3
 	relaunchWait   = 300 * time.Millisecond
 	tracesPerCause = 3
-	maxTraces      = 60
+	maxTraces      = 30
 )
 
 // attempt calls run once, and leaves the worker's tabs ready for the next call.
@@ -47,6 +48,9 @@ func (p *Program) attempt(ctx context.Context, w *worker, a *runner.Attempt) (js
 	failure := fault.From(err, fault.Runtime)
 	if fault.Is(context.Cause(ctx), fault.Timeout) {
 		failure.Kind = fault.Timeout
+	}
+	if failure.Kind == fault.SystemExit {
+		failure.Message, failure.Hint = cmp.Or(failure.Message, "run called sys.exit"), "return a value, or raise an exception"
 	}
 	failure.Hint = strings.TrimSpace(columnHint(failure, a.Item) + " " + failure.Hint)
 	failure.Message, failure.Traceback = p.script.Env.Log.Mask(failure.Message), p.script.Env.Log.Mask(failure.Traceback)

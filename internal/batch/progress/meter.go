@@ -69,7 +69,7 @@ func (m *Meter) Update(c ledger.Counts, growing bool) {
 		line := []rune(bar(c) + " " + m.status(c, growing))
 		fmt.Fprintf(m.out, "\r%s\x1b[K", string(line[:min(len(line), m.width()-1)]))
 		m.drawn = true
-	case m.width == nil && now.Sub(m.lastLine) >= lineEvery:
+	case m.width == nil && c.Total > 0 && now.Sub(m.lastLine) >= lineEvery:
 		fmt.Fprintln(m.out, m.status(c, growing))
 		m.lastLine = now
 	}

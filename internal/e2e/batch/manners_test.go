@@ -116,9 +116,9 @@ func TestThrottlingInsideAPageIsAFailure(t *testing.T) {
 def run(url):
     goto_url(url)
     if url.endswith("link"):
-        click("text=next")
+        click("text=next", new_tab="popup" in url)
     return js("window.loaded")
-`, []string{s.URL + "/app", s.URL + "/link"})...).Exit(1)
+`, []string{s.URL + "/app", s.URL + "/link", s.URL + "/link?popup-link"})...).Exit(1).Err("1 succeeded, 2 failed")
 	if all := results(t, u); all[s.URL+"/app"].Value != "fine" || !strings.Contains(fmt.Sprint(all[s.URL+"/link"].Error), "502") {
 		t.Fatal(u.Read("out.jsonl"))
 	}
