@@ -48,7 +48,7 @@ type tightenArgs struct {
 	Rules guard.Rules `json:"rules"`
 }
 
-// tightenLive holds the session's open browser to new domain lists before the script
+// tightenLive holds the session's open browser to new guards before the script
 // starts. If it cannot be held, the run is refused and the session stays as it was.
 func (e *Env) tightenLive(ctx context.Context, asked guard.Rules) error {
 	if !session.NarrowsLive(e.Settings, asked) || !e.Daemon.Running() {

@@ -24,7 +24,7 @@ func (s *Session) guardHooks(l *link) page.Hooks {
 	}
 }
 
-// Tighten applies new domain lists to the live browser at once: connections that they
+// Tighten applies new rules to the live browser at once: connections that they
 // forbid are cut, and pages that they forbid are left. It changes nothing if it refuses.
 func (s *Session) Tighten(ctx context.Context, rules guard.Rules) error {
 	l := s.currentLink()
@@ -34,13 +34,21 @@ func (s *Session) Tighten(ctx context.Context, rules guard.Rules) error {
 	if err := s.enforce(l, rules); err != nil {
 		return err
 	}
+	losesFiles := s.Rules().CheckPage("file:") == nil && rules.CheckPage("file:") != nil
 	s.use(rules)
+	if l.canResume() {
+		return nil // The tabs may be a person's own.
+	}
 	for _, tab := range l.pages.Tabs() {
-		if why := rules.CheckURL(tab.URL()); why != nil {
+		why := rules.CheckPage(tab.URL())
+		if why != nil {
 			notice.Add(ctx, "Tab %s is now blank: %v", tab.Alias, why)
 			if _, err := tab.Goto(ctx, "about:blank", 0); err != nil {
 				return err
 			}
+		}
+		if why != nil || losesFiles { // Going back to a file or a cached page would not pass the gate.
+			tab.Session.Send("Page.resetNavigationHistory", nil)
 		}
 	}
 	return nil

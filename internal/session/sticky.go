@@ -14,6 +14,7 @@ import (
 	"bexec/internal/fault"
 	"bexec/internal/guard"
 	"bexec/internal/safefile"
+	"bexec/internal/web/fetch"
 	"bexec/internal/wire"
 )
 
@@ -57,6 +58,9 @@ func LoadRules(g config.Guards) (guard.Rules, error) {
 // Join adds the guards and proxy in s to those that its session keeps, and
 // completes s with them. It returns the rules now in force.
 func Join(ctx context.Context, s *config.Settings, asked guard.Rules) (guard.Rules, error) {
+	if _, err := fetch.ParseProxy(s.Launch.Proxy); err != nil {
+		return guard.Rules{}, err // before the session keeps it
+	}
 	kept, err := updateSticky(ctx, s.Home, s.Session, func(k *sticky) {
 		if tighter := k.Rules.Tighten(asked); !tighter.Equal(k.Rules) {
 			k.Rules = tighter
@@ -77,9 +81,9 @@ func Join(ctx context.Context, s *config.Settings, asked guard.Rules) (guard.Rul
 	return kept.Rules, err
 }
 
-// NarrowsLive reports whether the rules add a domain list to a session that has a browser.
+// NarrowsLive reports whether the rules add a guard to a session that has a browser.
 func NarrowsLive(s *config.Settings, asked guard.Rules) bool {
-	if asked.Policies = nil; !asked.LimitsDomains() {
+	if asked.IsZero() {
 		return false
 	}
 	kept, _ := readSticky(filepath.Join(s.Home.SessionDir(s.Session), stickyFile))

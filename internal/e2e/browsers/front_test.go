@@ -61,12 +61,12 @@ func (f *front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusBadGateway)
 		return
 	}
-	defer browser.CloseNow()
+	defer func() { _ = browser.CloseNow() }()
 	client, err := websocket.Accept(w, r, nil)
 	if err != nil {
 		return
 	}
-	defer client.CloseNow()
+	defer func() { _ = client.CloseNow() }()
 	go func() {
 		defer drop()
 		pump(ctx, client, browser, f.record)

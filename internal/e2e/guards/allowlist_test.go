@@ -242,6 +242,12 @@ func TestTighteningALiveSessionCutsWhatIsOpen(t *testing.T) {
 	b.Run(fmt.Sprintf("goto_url(%q)", late), "--allowed-domains=*.localhost").Exit(4)
 }
 
+func TestTighteningLeavesNoWayBackToAFile(t *testing.T) {
+	b := testkit.New(t)
+	b.OK(fmt.Sprintf("goto_url(%q)", "file://"+b.Write("secret.html", "secret")), "--denied-domains=ads.localhost")
+	b.Prints(`print(js("[location.href, history.length]"))`, "['about:blank', 1]", allow)
+}
+
 func TestAListForAnUnguardedLiveSessionIsRefusedAndChangesNothing(t *testing.T) {
 	b, site := testkit.New(t), testkit.Serve(t, testkit.Pages{"/": "<title>kept</title>"})
 	b.OK(fmt.Sprintf("goto_url(%q)", site.URL))

@@ -142,6 +142,12 @@ func TestWrongProxyPasswordIsNamedAndHidden(t *testing.T) {
 	}
 }
 
+func TestABadProxyAddressDoesNotStayWithTheSession(t *testing.T) {
+	b := testkit.New(t)
+	b.Run(`js("1")`, "--proxy", "ftp://me:guess@127.0.0.1:1").Exit(2).Err("not a proxy address").Lacks("guess")
+	b.OK(`js("1")`)
+}
+
 func TestTheAllowlistHoldsInFrontOfAProxy(t *testing.T) {
 	nothingLeaks(t, testkit.New(t), "--proxy", "me:"+password+"@"+httpProxy(t))
 }

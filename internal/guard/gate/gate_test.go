@@ -2,6 +2,7 @@ package gate
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"net"
 	"net/url"
@@ -68,7 +69,7 @@ func TestTightenCutsOnlyTheConnectionsThatItForbids(t *testing.T) {
 	cut, _ := dialer.Dial("tcp", "b.localhost"+port)
 	g.Tighten(guard.Rules{Deny: []string{"b.localhost"}})
 	_ = cut.SetDeadline(time.Now().Add(30 * time.Second))
-	if _, err := cut.Read(make([]byte, 1)); err != io.EOF || !echoes(kept) {
+	if _, err := cut.Read(make([]byte, 1)); !errors.Is(err, io.EOF) || !echoes(kept) {
 		t.Errorf("the forbidden connection read %v", err)
 	}
 }
