@@ -7,20 +7,9 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/page"
-	"github.com/chromedp/cdproto/runtime"
 
 	"bexec/cdpconn"
 	"bexec/internal/fault"
-)
-
-const (
-	// stuckAfter is how long a page may keep from answering before its script is ended.
-	stuckAfter = 8 * time.Second
-	// stuckAfterCancel replaces it once the caller has given up or wants another page.
-	stuckAfterCancel = time.Second
-	// suspectAfter is how long a reply may take before we ask whether the page is stuck.
-	suspectAfter = 2 * time.Second
 )
 
 // ErrNavigated is in the chain of an error when the document that a call was
@@ -58,12 +47,17 @@ func Do[P, R any](ctx context.Context, t *Tab, s *cdpconn.Session, c cdp.Command
 // if the tab closes, crashes or opens a dialog, and it ends a script that keeps
 // the page from answering, so that the tab stays usable.
 func (t *Tab) Await(ctx context.Context, reply *cdpconn.Reply, result any) error {
-	suspicion := time.AfterFunc(suspectAfter, func() { t.rescue(reply.Session(), stuckAfter) })
-	defer suspicion.Stop()
+	defer time.AfterFunc(suspectAfter, func() { t.watch(reply, true) }).Stop()
 	return t.awaitPatiently(ctx, reply, result)
 }
 
-// awaitPatiently is Await for work that may rightly keep the page busy until ctx ends.
+// awaitScript is Await for a user's script, which may rightly keep the page busy until ctx ends.
+func (t *Tab) awaitScript(ctx context.Context, reply *cdpconn.Reply, result any) error {
+	defer time.AfterFunc(suspectAfter, func() { t.watch(reply, false) }).Stop()
+	return t.awaitPatiently(ctx, reply, result)
+}
+
+// awaitPatiently is Await with no limit but ctx's.
 func (t *Tab) awaitPatiently(ctx context.Context, reply *cdpconn.Reply, result any) error {
 	for {
 		t.mu.Lock()
@@ -112,60 +106,4 @@ func containsAny(text string, parts ...string) bool {
 		}
 	}
 	return false
-}
-
-// giveUp leaves the tab usable after a wait that ctx ended. If the caller
-// itself has gone, a load that holds up every command is stopped too.
-func (t *Tab) giveUp(ctx context.Context, s *cdpconn.Session) {
-	if limitReached(ctx) {
-		t.rescue(s, stuckAfter)
-		return
-	}
-	t.endStuckScript(s, s.Send(runtime.CommandEvaluate, probe), stuckAfterCancel)
-}
-
-// probe is a command that a page answers at once unless it is busy.
-var probe = runtime.EvaluateParams{Expression: "0"}
-
-// rescue ends the page's running script if the page stays silent for patience.
-func (t *Tab) rescue(s *cdpconn.Session, patience time.Duration) {
-	if t.rescuing.CompareAndSwap(false, true) {
-		defer t.rescuing.Store(false)
-		t.endStuckScript(s, s.Send(runtime.CommandEvaluate, probe), patience)
-	}
-}
-
-func (t *Tab) endStuckScript(s *cdpconn.Session, probed *cdpconn.Reply, patience time.Duration) {
-	if answersWithin(probed, patience) {
-		return
-	}
-	defer probed.Abandon(context.DeadlineExceeded)
-	// A dialog and a pending load keep a page silent too.
-	if t.Err() != nil || t.Context.dialogTab() != nil {
-		return
-	}
-	if url := locked(t, func() string { return t.main.loading.url }); url != "" {
-		if patience == stuckAfterCancel {
-			t.Session.Send(page.CommandStopLoading, nil)
-			t.Notify("stopped loading %s in tab %s: it had not answered", url, t.Alias)
-		}
-		return
-	}
-	t.terminate(s)
-}
-
-func (t *Tab) terminate(s *cdpconn.Session) {
-	t.Notify("stopped a script that kept the page in tab %s from responding", t.Alias)
-	s.Send(runtime.CommandTerminateExecution, nil)
-}
-
-func answersWithin(reply *cdpconn.Reply, limit time.Duration) bool {
-	timer := time.NewTimer(limit)
-	defer timer.Stop()
-	select {
-	case <-reply.Done():
-		return true
-	case <-timer.C:
-		return false
-	}
 }

@@ -1,13 +1,17 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+	"weak"
 
 	"bexec/cdpconn"
 	"bexec/internal/fault"
@@ -105,5 +109,78 @@ func TestSpareTabIsClaimedOnce(t *testing.T) {
 	}
 	if _, err := c.Tab("one"); err == nil || !strings.Contains(err.Error(), "was closed") {
 		t.Fatal(err)
+	}
+}
+
+func TestAdoptedTabHasTheFramesThatItLoadedBefore(t *testing.T) {
+	ctx, theirs := openContext(t)
+	site := servePages(t, map[string]string{
+		"/":     `<iframe src="/near" style="margin:40px;width:500px;height:300px"></iframe>`,
+		"/near": `<iframe src="http://b.test:PORT/far"></iframe>`,
+		"/far":  `<input onfocus="value = 'old'"><button onclick="document.title = document.querySelector('input').value">Go</button>`,
+	})
+	b := theirs.Browser
+	b.Owned = false
+	c, err := b.NewContext(ctx, ContextOptions{Default: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	own, err := c.NewTab(ctx, TabOptions{})
+	if err == nil {
+		_, err = own.Goto(ctx, site, 0)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	b.release(attached{SessionID: own.Session.ID()})
+	<-own.Session.Done()
+
+	tab, err := c.Adopt(ctx, own.ID)
+	if err == nil {
+		err = tab.until(ctx, func() bool { return len(tab.frames) == 3 })
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	frames := tab.Frames()
+	if frames[2].Parent() != frames[1] {
+		t.Fatal("the far frame is not inside the near one")
+	}
+	aim := func(selector string) Aim {
+		target, _ := ParseTarget(selector)
+		return Aim{Frame: frames[2], Target: target, Timeout: time.Minute}
+	}
+	_, err = aim("input").Fill(ctx, "late", FillOptions{})
+	err = cmp.Or(err, aim("button").Click(ctx, leftClick))
+	if view, _ := frames[2].View(ctx); err != nil || view.Title != "late" {
+		t.Fatal(view.Title, err)
+	}
+	if err := c.Close(ctx); err != nil {
+		t.Fatal(err)
+	}
+	if infos, err := theirs.List(ctx, true); err != nil || !slices.ContainsFunc(infos, func(info TabInfo) bool { return info.ID == tab.ID }) {
+		t.Fatal("closing the context closed a tab that it had only borrowed", err)
+	}
+}
+
+func TestClosedTabsAreForgotten(t *testing.T) {
+	ctx, c := openContext(t)
+	site := servePages(t, map[string]string{"/": `<iframe src="http://b.test:PORT/none"></iframe><script>setInterval(() => { console.log(1); fetch('/none') }, 10)</script>`})
+	var closed []weak.Pointer[Tab]
+	for range 10 {
+		tab, err := c.NewTab(ctx, TabOptions{})
+		if err == nil {
+			_, err = tab.Goto(ctx, site, 0)
+		}
+		if err = cmp.Or(err, tab.Close(ctx)); err != nil {
+			t.Fatal(err)
+		}
+		closed = append(closed, weak.Make(tab))
+	}
+	for slices.ContainsFunc(closed, func(tab weak.Pointer[Tab]) bool { return tab.Value() != nil }) {
+		if runtime.GC(); ctx.Err() != nil {
+			t.Fatal("something still holds a closed tab")
+		}
+		time.Sleep(50 * time.Millisecond)
 	}
 }

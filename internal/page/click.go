@@ -76,7 +76,7 @@ func (a Aim) LinkAddress(ctx context.Context) (string, error) {
 // press aims with an element function and presses there, until the page has
 // seen the press land. One that would land elsewhere is stopped in the page.
 func (a Aim) press(ctx context.Context, p Press, fn string, args ...any) (el Element, pressed bool, err error) {
-	for attempt := 1; ; attempt++ {
+	for attempt, unseen := 1, 0; ; attempt++ {
 		var found aimed
 		if el, err = a.prepare(ctx, fn, &found, args...); err != nil || found.Done {
 			return el, false, err
@@ -85,7 +85,12 @@ func (a Aim) press(ctx context.Context, p Press, fn string, args ...any) (el Ele
 		if err != nil || missed == "" {
 			return el, true, err
 		}
-		if attempt >= minAttempts && time.Now().After(a.deadline) {
+		// A press that nobody saw could not be stopped either, so it is not repeated for long.
+		if missed == "unseen" {
+			if unseen++; unseen == minAttempts {
+				return el, false, el.failure(ctx, "did not get the mouse event")
+			}
+		} else if attempt >= minAttempts && time.Now().After(a.deadline) {
 			return el, false, el.failure(ctx, "%s (waited %s)", missed, seconds(a.Timeout))
 		}
 		if err := el.regroup(ctx); err != nil {

@@ -40,6 +40,8 @@ type Dialog struct {
 	Message       string `json:"message"`
 	DefaultPrompt string `json:"defaultPrompt"`
 	URL           string `json:"url"`
+
+	origin string // of the frame that asks
 }
 
 func (d *Dialog) String() string {
@@ -79,7 +81,7 @@ func (c *Context) dialogTab() *Tab {
 }
 
 // onDialog has the lock held.
-func (t *Tab) onDialog(from *cdpconn.Session, d Dialog) {
+func (t *Tab) onDialog(from *cdpconn.Session, d Dialog, frameID string) {
 	switch d.Type {
 	case "alert":
 		t.notices.add("accepted an " + d.String())
@@ -90,7 +92,9 @@ func (t *Tab) onDialog(from *cdpconn.Session, d Dialog) {
 	case "beforeunload":
 		t.notices.add("accepted a beforeunload dialog: the page asked whether to leave it")
 	default:
-		t.dialog = &d
+		if t.dialog = &d; t.frames[frameID] != nil {
+			d.origin = t.frames[frameID].origin
+		}
 		t.notices.add(fmt.Sprintf("a %s is open; %s", &d, dialogHint))
 		return
 	}
@@ -108,6 +112,12 @@ func (t *Tab) AnswerDialog(ctx context.Context, accept bool, text *string) (*Dia
 	params := page.HandleJavaScriptDialogParams{Accept: accept, PromptText: d.DefaultPrompt}
 	if text != nil {
 		params.PromptText = *text
+	}
+	if expand := t.Context.Hooks.Expand; expand != nil && text != nil {
+		var err error
+		if params.PromptText, err = expand(ctx, *text, originName(d.origin)); err != nil {
+			return nil, err
+		}
 	}
 	before := t.main.mark()
 	if err := t.Session.Call(ctx, page.CommandHandleJavaScriptDialog, params, nil); err != nil {

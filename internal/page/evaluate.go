@@ -138,7 +138,7 @@ func (w *World) runExpression(ctx context.Context, s Script, expression string) 
 		args[i] = arg
 	}
 	source := "async function () { return [await " + expression + "].map(" + s.finisher() + ")[0]; }"
-	e, err := w.send(callParams{Function: source, ByValue: !s.ByHandle, UserGesture: true}, args).outcome(ctx, w.Frame.Tab.awaitPatiently)
+	e, err := w.send(callParams{Function: source, ByValue: !s.ByHandle, UserGesture: true}, args).outcome(ctx, w.Frame.Tab.awaitScript)
 	if err == nil && e.Thrown != nil && !strings.Contains(e.Thrown.Text, "in promise") {
 		return e.Result, compileError{e.failure()}
 	}
@@ -151,7 +151,7 @@ func (w *World) runStatements(ctx context.Context, s Script) (remoteObject, erro
 	reply := w.Session.Send(runtime.CommandEvaluate, runtime.EvaluateParams{
 		Expression: "{" + s.Source + "\n}", UniqueContextID: w.uniqueID, ReplMode: new(true), AwaitPromise: new(true), UserGesture: new(true),
 	})
-	e, err := Pending{world: w, reply: reply}.outcome(ctx, w.Frame.Tab.awaitPatiently)
+	e, err := Pending{world: w, reply: reply}.outcome(ctx, w.Frame.Tab.awaitScript)
 	if err == nil && e.Thrown != nil && e.Thrown.Exception.ClassName == "SyntaxError" && !strings.Contains(e.Thrown.Exception.Description, "\n    at ") {
 		return e.Result, compileError{fault.New(fault.JS, "%v (line %d of the script)", e.failure(), e.Thrown.Line+1)}
 	}
@@ -161,7 +161,7 @@ func (w *World) runStatements(ctx context.Context, s Script) (remoteObject, erro
 	result := Handle{w, e.Result.ID}
 	defer result.Release()
 	params := callParams{Function: "async value => " + s.finisher() + "(await value)", ByValue: !s.ByHandle}
-	if e, err = w.send(params, []any{result}).outcome(ctx, w.Frame.Tab.awaitPatiently); errors.Is(err, errNotRun) {
+	if e, err = w.send(params, []any{result}).outcome(ctx, w.Frame.Tab.awaitScript); errors.Is(err, errNotRun) {
 		err = ErrNavigated // the statements did run
 	}
 	return e.Result, cmp.Or(err, e.failure())

@@ -60,7 +60,7 @@ func (t *Tab) onEvent(e cdpconn.Event) {
 	case "Page.windowOpen":
 		t.update(func() { t.windowsAsked, t.windowURL = t.windowsAsked+1, payload[frameEvent](e).URL })
 	case "Page.javascriptDialogOpening":
-		t.update(func() { t.onDialog(e.Session, payload[Dialog](e)) })
+		t.update(func() { t.onDialog(e.Session, payload[Dialog](e), payload[frameEvent](e).FrameID) })
 	case "Page.javascriptDialogClosed":
 		t.update(func() { t.dialog = nil })
 	case "Inspector.targetCrashed", "Inspector.targetReloadedAfterCrash":
@@ -82,6 +82,9 @@ func (t *Tab) onPart(a attached) {
 	if a.Info.Type == "iframe" {
 		kind = "iframe"
 		t.update(func() {
+			if t.frames[a.Info.ParentFrameID] == nil && a.Info.ParentFrameID != "" {
+				t.frameIn(a.Info.ParentFrameID, t.ID) // in a tab that we came to late; its frame tree will put it right
+			}
 			if f := t.frameIn(a.Info.ID, a.Info.ParentFrameID); f != nil {
 				f.session, f.page, f.isolated = s, nil, nil
 			}
@@ -96,6 +99,9 @@ func (t *Tab) frameIn(id, parentID string) *Frame {
 	if f == nil && parent != nil {
 		f = &Frame{Tab: t, ID: id, parent: parent, session: parent.session, url: blankURL}
 		t.frames[id], parent.children = f, append(parent.children, f)
+	} else if f != nil && parent != nil && f.parent != nil && f.parent != parent {
+		f.parent.children = slices.DeleteFunc(f.parent.children, func(other *Frame) bool { return other == f })
+		f.parent, parent.children = parent, append(parent.children, f)
 	}
 	return f
 }
@@ -106,6 +112,10 @@ func (t *Tab) onFrameTree(s *cdpconn.Session) func(jsontext.Value) {
 	add = func(tree frameTree) {
 		if f := t.frameIn(tree.Frame.ID, tree.Frame.ParentID); f != nil {
 			f.session, f.name, f.origin, f.document.loader = s, tree.Frame.Name, tree.Frame.Origin, tree.Frame.LoaderID
+			if f.loading.loader == tree.Frame.LoaderID && f.loading.loader != "" { // a srcdoc frame is not paused for us
+				f.document, f.loading = document{loader: f.loading.loader}, loading{}
+				f.commits++
+			}
 			if len(tree.Frame.URL) > len(":") { // a frame that has shown nothing yet has none
 				f.url = tree.Frame.address()
 			}

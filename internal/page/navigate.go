@@ -12,7 +12,6 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
-	"bexec/cdpconn"
 	"bexec/internal/fault"
 	"bexec/internal/notice"
 )
@@ -117,7 +116,7 @@ func (t *Tab) navigate(ctx context.Context, address string, limit time.Duration,
 	before, busy := 0, false
 	t.update(func() { before, busy = f.commits, f.loading.url != "" })
 	if !busy {
-		go t.unblockDeparture(bounded, t.Session.Send(runtime.CommandEvaluate, probe))
+		go t.unblockDeparture(bounded, probe(t.Session))
 	}
 	var started page.NavigateResult
 	err := t.awaitPatiently(bounded, t.Session.Send(method, params), &started)
@@ -142,15 +141,6 @@ func (t *Tab) navigate(ctx context.Context, address string, limit time.Duration,
 	return t.arrival(ctx)
 }
 
-// unblockDeparture ends scripts that keep a page from being left.
-func (t *Tab) unblockDeparture(ctx context.Context, probed *cdpconn.Reply) {
-	for !answersWithin(probed, 2*stuckAfterCancel) && ctx.Err() == nil {
-		if t.Context.dialogTab() == nil {
-			t.terminate(t.Session)
-		}
-	}
-}
-
 func notAPage(address string, download bool) error {
 	if download {
 		return fault.New(fault.Navigation, "%s is a file to download, not a page", clip(address, maxQuoted)).
@@ -167,7 +157,7 @@ func (t *Tab) abandonLoad(ctx context.Context, address string, limit time.Durati
 		what = "did not answer"
 		t.Session.Send(page.CommandStopLoading, nil)
 	}
-	go t.endStuckScript(t.Session, t.Session.Send(runtime.CommandEvaluate, probe), stuckAfterCancel)
+	go t.free(t.Session, stuckAfterCancel, false)
 	if !limitReached(ctx) {
 		return ctx.Err()
 	}

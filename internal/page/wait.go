@@ -106,8 +106,8 @@ func (t *Tab) silence() string {
 	if other := t.Context.dialogTab(); other != nil {
 		return fmt.Sprintf("a dialog in tab %s holds the page up", other.Alias)
 	}
-	if url := locked(t, func() string { return t.main.loading.url }); url != "" {
-		return "the tab is still waiting for " + clip(url, maxQuoted)
+	if url := t.awaitedURL(); url != "" {
+		return "the tab is still waiting for " + url
 	}
 	return "the page gave no answer in time"
 }

@@ -121,6 +121,7 @@ func TestFrames(t *testing.T) {
 		{name: "added late", html: `<script>setTimeout(() => document.body.innerHTML = '<iframe id=f src="OTHER/slow?ms=200"></iframe>', 100)</script><body>`, script: "frame('#f')\nprint(js('document.title'))", prints: "Slow"},
 		{name: "without scripts", html: `<iframe id=f sandbox srcdoc="<input type=checkbox id=c><input id=i>"></iframe>`, script: "frame('#f')\ncheck('#c')\nfill('#i', 'x')\nprint(is_checked('#c'), get_value('#i'))", prints: "True x"},
 		{name: "removed", html: framed("OTHER/form", ""), script: "frame('#f')\njs('f.remove()', target_id=current_tab()['targetId'])\nclick('#go')", raises: words("no longer in the page")},
+		{name: "the frame itself", html: tell + `<iframe id=f srcdoc="<html onclick='top.postMessage(1)' style='height:100%'>"></iframe>`, script: "click('#f')\nwait_for_js('log.length')", state: "log", want: "1"},
 		{name: "not a frame", html: buy, script: "frame('#b')", raises: words("is not a frame")},
 	})
 }

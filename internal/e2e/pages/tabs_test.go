@@ -93,6 +93,8 @@ func TestDialogs(t *testing.T) {
 		{name: "from js", script: "js('document.title = confirm(`Go?`)')\naccept_dialog()", says: words("Go?"), state: "document.title", want: "true"},
 		{name: "during load", html: `<script>document.title = confirm('Enter?')</script>`, script: "accept_dialog()", says: words("Enter?"), state: "document.title", want: "true"},
 		{name: "in another site's frame", html: `<iframe id=f src="OTHER/one"></iframe>`, script: "frame('#f')\njs('window.answer = confirm(`In?`)')\naccept_dialog()\nprint(js('answer'))", prints: "True"},
+		{name: "in a popup that shares the process", html: `<button id=b onclick="const w = window.open(''); setTimeout(() => w.confirm('There?'), 200)">Go</button>`,
+			script: "click('#b')\nwait_for_text('never')", raises: words("holds up the page", "switch_tab")},
 		{name: "none open", script: "accept_dialog()", raises: words("no dialog is open")},
 		{name: "alert during load", html: `<script>alert('Hello')</script><title>After</title>`, script: "print(page_info()['title'])", prints: "After", says: words(`alert dialog "Hello"`)},
 		{name: "many alerts", html: `<button id=b onclick="for (let i = 0; i < 20; i++) alert('Again')">Go</button>`, script: "click('#b')", says: words("(20 times)")},

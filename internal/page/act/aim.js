@@ -202,7 +202,10 @@ async function aimAt(el, purpose, presses) {
   }
   const reached = await reach(el, purpose === "click");
   if (typeof reached === "string") return notYet(reached);
-  if (purpose !== "drop") armGuard(el, presses);
+  // A press on a frame is seen only inside it.
+  const unwatched = purpose === "drop" || !!deepElementAt(reached.at.x, reached.at.y)?.matches("iframe, frame, object, embed");
+  if (unwatched) disarmGuard();
+  else armGuard(el, presses);
   return reached;
 }
 

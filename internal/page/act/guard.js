@@ -4,20 +4,25 @@
 /** Ends the guard of the press under way, and gives its verdict. @type {(() => string) | undefined} */
 var pressGuard;
 
+function disarmGuard() {
+  pressGuard?.();
+  pressGuard = undefined;
+}
+
 /**
- * Starts to watch. The verdict is "" if the mouse reached el, or else what went wrong.
+ * Starts to watch. The verdict is "" if the mouse reached el, "unseen" if no event came, or else what went wrong.
  * @param {Element | null} el null in a frame that no press should come to
  * @param {number} presses 0 for a move alone
  */
 function armGuard(el, presses) {
-  pressGuard?.();
+  disarmGuard();
   const listening = new AbortController();
   /** @type {string | undefined} undefined until the first event */
   let fault;
   const end = () => {
     listening.abort();
     clearTimeout(timer);
-    return fault ?? "did not get the mouse event";
+    return fault ?? "unseen";
   };
   /** @param {MouseEvent} event */
   const watch = (event) => {
