@@ -83,7 +83,7 @@ print(d["same"], 0 < d["screenshot"]["changed"] < 0.01, diff_urls(a, a)["same"],
 
 func TestAnnotatedScreenshot(t *testing.T) {
 	u := show(t, `<style>body > * { position: absolute; left: 200px; width: 200px; height: 60px; border: 0 }</style>
-		<button style="top:100px">Seen</button><button style="top:200px">Covered</button><div style="top:200px;background:grey"></div>
+		<x-b style="top:100px"><template shadowrootmode=open><button style="width:100%;height:100%"><slot></slot></button></template>Seen</x-b><button style="top:200px">Covered</button><div style="top:200px;background:grey"></div>
 		<iframe style="top:300px" srcdoc="<body style='margin:0'><button style='display:block;height:40px'>Framed</button><p style='height:99px'></p><button>Clipped</button>"></iframe>
 		<button style="top:2000px">Below</button>`)
 	ink := color.RGBA{R: 214, B: 84, A: 255}

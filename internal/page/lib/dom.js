@@ -112,8 +112,9 @@ function deepElementAt(x, y) {
   let el = document.elementFromPoint(x, y);
   for (;;) {
     const root = el && shadowOf(el);
-    const inner = root?.elementFromPoint(x, y);
-    if (!inner || inner.getRootNode() !== root) return el;
+    // Over slotted text the topmost element is the host again, so look below it.
+    const inner = root?.elementsFromPoint(x, y).find((other) => other.getRootNode() === root);
+    if (!inner) return el;
     el = inner;
   }
 }

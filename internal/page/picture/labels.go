@@ -47,6 +47,9 @@ func place(size image.Point, box, bounds image.Rectangle, taken []image.Rectangl
 	left := min(box.Min.X, bounds.Max.X-size.X)
 	right := box.Max.X - size.X
 	corners := []image.Point{{left, box.Min.Y - size.Y}, {left, box.Min.Y}, {right, box.Min.Y - size.Y}, {left, box.Max.Y}, {right, box.Max.Y}}
+	if box.Dx() > 10*size.X { // a wide field has its label above its left end, and its text inside it
+		corners = append([]image.Point{{right, box.Min.Y}}, corners...)
+	}
 next:
 	for _, corner := range corners {
 		tag := image.Rectangle{Min: corner, Max: corner.Add(size)}
@@ -59,5 +62,5 @@ next:
 			return tag
 		}
 	}
-	return image.Rectangle{Min: corners[1], Max: corners[1].Add(size)}
+	return image.Rectangle{Max: size}.Add(image.Pt(left, box.Min.Y))
 }

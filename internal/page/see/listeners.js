@@ -8,6 +8,9 @@
  */
 function announceListeners(listenersOf) {
   const controls = new Set(["a", "button", "input", "select", "textarea", "summary", "iframe"]);
+  const widget = /^(button|link|tab|option|switch|checkbox|radio|slider|\w+box|menuitem\w*|treeitem)$/;
+  /** @param {Element} slot */
+  const holdsElements = (slot) => slot instanceof HTMLSlotElement && slot.assignedElements().length > 0;
   /**
    * @param {Element | ShadowRoot} parent
    * @returns {boolean} whether anything in it can be operated
@@ -17,7 +20,7 @@ function announceListeners(listenersOf) {
     for (let el = parent.firstElementChild; el; el = el.nextElementSibling) {
       const tag = el.localName;
       if (tag === "head" || tag === "script" || tag === "style") continue;
-      const control = controls.has(tag) && (tag !== "a" || el.hasAttribute("href"));
+      const control = controls.has(tag) ? tag !== "a" || el.hasAttribute("href") : tag === "slot" ? holdsElements(el) : widget.test(el.getAttribute("role") ?? "");
       const inShadow = !control && el.shadowRoot !== null && search(el.shadowRoot);
       if (control || search(el) || inShadow) {
         found = true;

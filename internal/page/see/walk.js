@@ -171,7 +171,8 @@ function walk(root, options) {
     const count = lines.length - first;
     const only = count === 1 ? lines[first] : null;
     if (only?.r === "text") {
-      line.t = lines.pop()?.t;
+      lines.pop();
+      if (only.t !== line.n) line.t = only.t;
     } else if (only && isControlRole(only.r) && only.n === (line.n ?? line.t) && (clickable || (interactive && line.r === "heading"))) {
       only.d--; // a mere wrapper of one control
       lines.splice(first - 1, 1);
@@ -281,6 +282,11 @@ function nearbyText(el) {
   return "";
 }
 
+/** @param {Element} el */
+function labelOver(el) {
+  return /** @type {HTMLLabelElement | null} */ (closestFlat(el, "label"));
+}
+
 /**
  * Where a link or a frame leads, or where an image comes from.
  * @param {Element} el
@@ -302,7 +308,7 @@ function boxFor(el, inView) {
     const [left, right] = [Math.max(part.left, 0), Math.min(part.right, innerWidth)];
     const [top, bottom] = [Math.max(part.top, 0), Math.min(part.bottom, innerHeight)];
     const hit = left < right && top < bottom ? deepElementAt((left + right) / 2, (top + bottom) / 2) : null;
-    if (!hit || !(containsFlat(el, hit) || hit.closest("label")?.control === el || flatParent(hit) === flatParent(el) && el.matches("input"))) return undefined;
+    if (!hit || !(containsFlat(el, hit) || labelOver(hit)?.control === el || flatParent(hit) === flatParent(el) && el.matches("input"))) return undefined;
   }
   return [x, y, width, height];
 }
