@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
@@ -20,10 +21,24 @@ const describeDepth = 48
 // reach. Only a description of the whole DOM names them, and that is slow; so
 // they are first counted in the document's HTML, which is quick.
 type closedRoots struct {
-	mu       sync.Mutex
-	document Handle
+	mu sync.Mutex
 	// phantoms is how many more the HTML seemed to have than there were: a script may hold that text.
 	phantoms int
+}
+
+type documentHandle struct{ atomic.Pointer[Handle] }
+
+// documentHandle refers to the world's document, for the protocol's commands.
+func (w *World) documentHandle(ctx context.Context) (Handle, error) {
+	kept := Local[documentHandle](&w.Locals)
+	if handle := kept.Load(); handle != nil {
+		return *handle, nil
+	}
+	handle, err := w.Handle(ctx, "() => document")
+	if err == nil {
+		kept.Store(&handle)
+	}
+	return handle, err
 }
 
 // closedRootCount is a count that has been asked for.
@@ -35,18 +50,10 @@ type closedRootCount struct {
 }
 
 // countClosedRoots starts the count, so that other calls can share its round trip.
-func (w *World) countClosedRoots(ctx context.Context) (count closedRootCount, err error) {
+func (w *World) countClosedRoots(document Handle) closedRootCount {
 	w.Install(surveyLibrary())
-	state := Local[closedRoots](&w.Locals)
-	state.mu.Lock()
-	defer state.mu.Unlock()
-	if state.document.ID == "" {
-		if state.document, err = w.Handle(ctx, "() => document"); err != nil {
-			return count, err
-		}
-	}
-	html := w.Session.Send(dom.CommandGetOuterHTML, dom.GetOuterHTMLParams{ObjectID: state.document.ID, IncludeShadowDOM: new(true)})
-	return closedRootCount{w, state.document, html, w.Send("countClosedRoots")}, nil
+	html := w.Session.Send(dom.CommandGetOuterHTML, dom.GetOuterHTMLParams{ObjectID: document.ID, IncludeShadowDOM: new(true)})
+	return closedRootCount{w, document, html, w.Send("countClosedRoots")}
 }
 
 // adopt hands the library the closed roots that it lacks, and reports whether it lacked any.

@@ -145,9 +145,9 @@ func (f *Frame) search(ctx context.Context, t Target, thorough bool) (matches []
 		w.Install(readLibrary())
 		w.nameFrames(ctx)
 		if thorough {
-			count, err := w.countClosedRoots(ctx)
+			document, err := w.documentHandle(ctx)
 			if err == nil {
-				_, err = count.adopt(ctx)
+				_, err = w.countClosedRoots(document).adopt(ctx)
 			}
 			if err != nil {
 				return err

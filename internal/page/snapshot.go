@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -89,10 +90,11 @@ func (s *survey) walk(ctx context.Context, w *World, root int, o SnapshotOptions
 	*s = survey{world: w}
 	w.Install(elementLibrary())
 	w.nameFrames(ctx)
-	count, err := w.countClosedRoots(ctx)
+	document, err := w.documentHandle(ctx)
 	if err != nil {
 		return err
 	}
+	count := w.countClosedRoots(document)
 	w.announceListeners(ctx)
 	walked := w.Send("survey", root, o)
 	if again, err := count.adopt(ctx); err != nil {
@@ -114,6 +116,7 @@ func (s *survey) walk(ctx context.Context, w *World, root int, o SnapshotOptions
 }
 
 // announceListeners runs see/listeners.js in the page's world. A page that breaks it only loses that help.
+// DOMDebugger.getEventListeners is quicker, but asked from an isolated world it makes the renderer crash later.
 func (w *World) announceListeners(ctx context.Context) {
 	if main, err := w.Frame.PageWorld(ctx); err == nil {
 		main.Session.Send(runtime.CommandEvaluate, runtime.EvaluateParams{
@@ -165,7 +168,7 @@ func (s *survey) flatten(all []outline.Node, depth int) []outline.Node {
 		}
 		inner := s.frames[i]
 		if n.Role == "Iframe" {
-			n.Note = inner.shortfall()
+			n.Note = cmp.Or(n.Note, inner.shortfall())
 		}
 		if all = append(all, n); inner != nil && inner.err == nil {
 			all = inner.flatten(all, n.Depth+1)
@@ -188,7 +191,7 @@ func (s *survey) shortfall() string {
 	return locked(f.Tab, func() string {
 		if f.document.failure != "" {
 			return "did not load: " + f.document.failure
-		} else if f.loading.url != "" {
+		} else if f.loading.url != "" && len(s.nodes) == 0 {
 			return "still loading"
 		}
 		return ""

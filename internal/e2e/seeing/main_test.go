@@ -27,7 +27,7 @@ func open(t *testing.T, pages testkit.Pages) (*testkit.User, *testkit.Server) {
 	t.Helper()
 	t.Parallel()
 	server, u := testkit.Serve(t, pages), testkit.New(t)
-	u.OK(fmt.Sprintf("goto_url(%q)", server.At("a.test")))
+	u.OK(fmt.Sprintf(`goto_url(%q); assert wait_for_js("document.readyState == 'complete'", timeout=60)`, server.At("a.test")))
 	return u, server
 }
 

@@ -111,6 +111,23 @@ click("input", timeout=0)`).Exit(1).Out(`textbox "Key" value="********"`, `value
 		Lacks("hunter22", "1234 5678", "4242", "swordfish", "dotted", "embedded", `value="987"`)
 }
 
+func TestAStoredSecretIsNeverShownInPart(t *testing.T) {
+	t.Parallel()
+	u, token := testkit.Alone(t), strings.Repeat("tok3n-", 250)
+	u.Run(token, "secrets", "set", "--domain", "127.0.0.1", "--name", "long", "--stdin").Exit(0)
+	u.Run("e2", "secrets", "set", "--domain", "127.0.0.1", "--name", "short", "--stdin").Exit(0)
+	server := testkit.Serve(t, testkit.Pages{"/": fmt.Sprintf(`<input value="%[1]s"><a href=#>Key %[1]s</a><a href=#>Key</a><p>Your key: %[1]s</p>`, token)})
+	u.Run(fmt.Sprintf(`goto_url(%q)
+print(snapshot(), snapshot(interactive=False), elements())
+click("@e2")
+click("a")`, server.URL)).Exit(1).Out(`@e2 link "Key…"`, "<secret>long</secret>").Err("2 visible elements").Lacks("tok3n")
+}
+
+func TestFramesThatHaveNoContentSaySo(t *testing.T) {
+	u, _ := open(t, testkit.Pages{"/": `<iframe src="http://127.0.0.1:1/"></iframe><iframe loading=lazy style="margin-top:20000px" src=/late></iframe>`})
+	u.Run(`print(snapshot())`).Exit(0).Out("@e1 Iframe [did not load: net::ERR_UNSAFE_PORT]", "@e2 Iframe [loads when it is scrolled to]")
+}
+
 func TestALongPageComesInParts(t *testing.T) {
 	var rows strings.Builder
 	for i := range 20000 {

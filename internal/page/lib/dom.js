@@ -186,7 +186,7 @@ function isEnabled(el) {
 function describe(el) {
   const id = el.getAttribute("id");
   const classes = [...el.classList].slice(0, 2).map((name) => "." + name);
-  return `<${clip(el.localName + (id ? "#" + id : classes.join("")), 60)}>`;
+  return `<${el.localName}${clip(id ? "#" + id : classes.join(""), 80)}>`;
 }
 
 /**
@@ -199,12 +199,15 @@ function squeeze(text) {
 }
 
 /**
- * The text cut to about max characters, with an ellipsis if it was longer.
+ * The text cut to at most max characters, with an ellipsis if it was longer. A word
+ * is never cut in two: half a secret would escape the masking that follows.
  * @param {string} text
  * @param {number} max
  */
 function clip(text, max) {
-  return text.length <= max ? text : text.slice(0, max).replace(/[\ud800-\udbff]$/, "") + "…";
+  if (text.length <= max) return text;
+  while (max > 0 && /^([!-~]{2}|[\ud800-\udbff][^])$/.test(text.slice(max - 1, max + 1))) max--;
+  return text.slice(0, max).trimEnd() + "…";
 }
 
 /**

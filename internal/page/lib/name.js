@@ -16,6 +16,15 @@ function newNaming() {
   return { labels: new Map(), mayBeDecorated: () => true, inDocument: () => false, visiting: new Set(), hidden: false, referenced: false };
 }
 
+/** @type {Naming | null} */
+var namingOfThisTurn = null;
+
+/** A Naming that lasts until the running script ends, and so until the page can next change. */
+function passingNaming() {
+  if (!namingOfThisTurn) queueMicrotask(() => (namingOfThisTurn = null));
+  return (namingOfThisTurn ??= newNaming());
+}
+
 /** The roles that take their name from their content. */
 var namedByContent = wordSet(
   "button link checkbox radio switch option menuitem menuitemcheckbox menuitemradio tab treeitem heading cell gridcell " +

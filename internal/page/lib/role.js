@@ -165,5 +165,5 @@ function topModal() {
   // The focus is in the topmost one, which may be in a shadow root; its backdrop covers the viewport.
   let focused = document.activeElement;
   while (focused && shadowOf(focused)?.activeElement) focused = shadowOf(focused)?.activeElement ?? null;
-  return closestFlat(focused, "dialog:modal") ?? [...document.querySelectorAll("dialog:modal")].pop() ?? null;
+  return closestFlat(focused, "dialog:modal") ?? [...document.getElementsByTagName("dialog")].findLast((el) => el.matches(":modal")) ?? null;
 }

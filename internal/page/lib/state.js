@@ -14,7 +14,7 @@ function isSecretField(field, label) {
   if (/password|one-time-code|cc-(number|csc|exp)/i.test(field.getAttribute("autocomplete") ?? "")) return true;
   if (!/^(text|tel|number|textarea)$/.test(field.type) || /^\d\d?$/.test(field.value)) return false;
   const hints = ["name", "id", "aria-label", "placeholder"].map((name) => field.getAttribute(name)).join(" ");
-  label ??= [...(field.labels ?? [])].map((el) => el.textContent).join(" ");
+  label ??= labelsOf(field, passingNaming()).map((el) => el.textContent).join(" ");
   if (soundsSecret(hints + " " + label) || isCardNumber(field.value)) return true;
   return getComputedStyle(field).getPropertyValue("-webkit-text-security") !== "none";
 }

@@ -17,6 +17,8 @@ const (
 	maxName, maxValue = 200, 300
 	// maxText is the most text on one line: longer text goes on further lines, so that any budget can be met.
 	maxText = 1000
+	// maxWord is where even a single word goes on to the next line.
+	maxWord = 10000
 	// maxIndent keeps the size of a deep page's snapshot linear.
 	maxIndent = 24
 )
@@ -40,7 +42,7 @@ type Node struct {
 	// Box is x, y, width and height, if they were asked for.
 	Box []float64 `json:"b"`
 	// Note says what is missing below this node.
-	Note string `json:"-"`
+	Note string `json:"w"`
 }
 
 // Ref is the ref with this number, as scripts write it.
@@ -69,14 +71,14 @@ func (n Node) appendTo(b []byte) []byte {
 	}
 	b = append(b, n.Role...)
 	if n.Role == "text" {
-		return appendQuoted(b, " ", n.Text, maxText)
+		return appendQuoted(b, " ", n.Text, maxWord)
 	}
 	b = appendQuoted(b, " ", n.Name, maxName)
 	if n.States != "" {
 		b = append(append(b, ' '), n.States...)
 	}
 	b = appendQuoted(b, " value=", n.Value, maxValue)
-	b = appendQuoted(b, " text=", n.Text, maxText)
+	b = appendQuoted(b, " text=", n.Text, maxWord)
 	b = appendQuoted(b, " near=", n.Near, maxName)
 	b = appendQuoted(b, " url=", n.URL, len(n.URL))
 	if n.Note != "" {
@@ -96,17 +98,24 @@ func appendQuoted(b []byte, key, text string, limit int) []byte {
 	return strconv.AppendQuoteToGraphic(append(b, key...), text)
 }
 
-// cut splits text after limit characters.
+// cut splits text after at most limit characters. It never cuts a word in two:
+// half a secret would escape the masking that follows.
 func cut(text string, limit int) (head, tail string) {
-	if len(text) > limit {
-		for i := range text {
-			if limit--; limit < 0 {
-				return text[:i], text[i:]
+	if len(text) <= limit {
+		return text, ""
+	}
+	for i, r := range text {
+		if limit--; limit < 0 {
+			if inWord(r) {
+				i = len(strings.TrimRightFunc(text[:i], inWord))
 			}
+			return strings.TrimRight(text[:i], " "), strings.TrimLeft(text[i:], " ")
 		}
 	}
 	return text, ""
 }
+
+func inWord(r rune) bool { return r > ' ' && r <= '~' }
 
 // Lines gives each node its line, indented by depth. Long text takes several.
 func Lines(nodes []Node) []string {
@@ -114,8 +123,9 @@ func Lines(nodes []Node) []string {
 	for _, n := range nodes {
 		for {
 			head, tail := cut(n.Text, maxText)
-			if space := strings.LastIndexByte(head, ' '); tail != "" && space > 0 {
-				head, tail = head[:space], n.Text[space+1:]
+			if head == "" && tail != "" { // one long word
+				end := min(len(tail)-len(strings.TrimLeftFunc(tail, inWord)), maxWord)
+				head, tail = tail[:end], strings.TrimLeft(tail[end:], " ")
 			}
 			n.Text = head
 			lines = append(lines, n.Indented())

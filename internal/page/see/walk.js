@@ -13,6 +13,7 @@
  * @property {string} [c] text close by, for a control that its name does not tell from others
  * @property {string} [u] URL
  * @property {string} [f] the id of the frame that it holds
+ * @property {string} [w] why its content is missing
  * @property {number[]} [b] box: x, y, width, height
  */
 
@@ -156,6 +157,7 @@ function walk(root, options) {
     if (role !== "link" && role !== "heading") line.v = clip(fieldValue(el, role, name), 1000) || undefined;
     if (interactive && !name && (role === "alert" || (clickable && role !== "clickable"))) line.t = clip(squeeze(visibleText(el)), role === "alert" ? 200 : 80);
     if (role === "Iframe") line.f = frameIds.get(el);
+    if (el instanceof HTMLIFrameElement && el.loading === "lazy" && el.src && el.contentDocument?.URL === "about:blank") line.w = "loads when it is scrolled to";
     if (options.urls) line.u = urlOf(el);
     if (options.boxes) line.b = boxFor(el, options.boxes === "viewport");
     return line;
@@ -293,7 +295,8 @@ function labelOver(el) {
  */
 function urlOf(el) {
   const url = el instanceof HTMLImageElement ? el.currentSrc || el.src : absoluteAttribute(el, el.hasAttribute("href") ? "href" : "src");
-  return url ? clip(url, url.startsWith("data:") ? 40 : 2000) : undefined;
+  if (url?.startsWith("data:")) return url.slice(0, 40).split(",")[0] + ",…";
+  return url ? clip(url, 8000) : undefined;
 }
 
 /**
