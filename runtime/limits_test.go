@@ -111,7 +111,7 @@ func TestLimitsRaise(t *testing.T) {
 }
 
 func TestMemoryLimit(t *testing.T) {
-	_, failure := run(t, "rows = []\nwhile True:\n  try: rows.append('x' * 10000)\n  except MemoryError: pass", runtime.Options{MaxMemory: pyvalue.LiveMemory() + 30<<20})
+	_, failure := run(t, "rows = []\nwhile True:\n  try: rows.append('x' * 10000)\n  except MemoryError: pass", runtime.Options{MaxMemory: pyvalue.HeapSize() + 30<<20})
 	if failure == nil || failure.Kind != "MemoryError" || failure.ExitCode() != fault.ExitRaised {
 		t.Errorf("gave %+v", failure)
 	}

@@ -50,16 +50,16 @@ func armMemoryWatch() {
 }
 
 func afterCollection() {
-	live := pyvalue.LiveMemory()
+	size := pyvalue.HeapSize()
 	memoryWatch.Lock()
 	defer memoryWatch.Unlock()
 	for w := range memoryWatch.watched {
-		if live > w.limit {
+		if size > w.limit && pyvalue.Exceeds(w.limit) {
 			w.stop(pyvalue.OutOfMemory(w.limit))
 		}
 	}
 	// Left alone, the heap would double before the next look.
-	if live > pyvalue.MaxMemory/4 && debug.SetMemoryLimit(-1) == math.MaxInt64 {
+	if size > pyvalue.MaxMemory/4 && debug.SetMemoryLimit(-1) == math.MaxInt64 {
 		debug.SetMemoryLimit(pyvalue.MaxMemory * 5 / 4)
 	}
 	if memoryWatch.armed = false; len(memoryWatch.watched) > 0 {

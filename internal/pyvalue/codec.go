@@ -12,7 +12,7 @@ import (
 	"go.starlark.net/starlark"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/ianaindex"
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -38,6 +38,8 @@ func findCodec(name, onError string) (codec, error) {
 		c.name = "unicode-escape"
 	case "latin1", "latin", "iso88591", "l1":
 		c.name, c.table = "latin-1", charmap.ISO8859_1
+	case "cp437":
+		c.table = charmap.CodePage437
 	case "utf16":
 		c.table = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
 	case "utf16le":
@@ -45,8 +47,8 @@ func findCodec(name, onError string) (codec, error) {
 	case "utf16be":
 		c.table = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
 	default:
-		label := strings.NewReplacer("cp125", "windows-125", "shift-jis", "shift_jis", "sjis", "shift_jis", "cp932", "shift_jis", "gb2312", "gbk").Replace(c.name)
-		if c.table, _ = ianaindex.IANA.Encoding(label); c.table == nil {
+		label := strings.NewReplacer("cp932", "ms932", "cp936", "gbk", "cp949", "euc-kr", "mac-roman", "macintosh").Replace(c.name)
+		if c.table, _ = htmlindex.Get(label); c.table == nil || c.table == encoding.Replacement {
 			return c, Errorf(LookupError, "unknown encoding: %s", name)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"go.starlark.net/starlark"
@@ -17,23 +18,43 @@ func Equal(x, y Value) (bool, error) { return compare(syntax.EQL, x, y, 0) }
 // Compare is Python's x op y, for op one of syntax.EQL, NEQ, LT, LE, GT and GE.
 func Compare(op syntax.Token, x, y Value) (bool, error) { return compare(op, x, y, 0) }
 
-func compare(op syntax.Token, x, y Value, depth int) (bool, error) {
+// plainOrder orders two ints or two strs, which is most of what scripts compare.
+func plainOrder(x, y Value) (order int, ok bool) {
 	switch x := x.(type) {
 	case starlark.Int:
-		if y, ok := y.(starlark.Int); ok {
-			if x == y {
-				return holds(op, 0), nil
-			}
-			order, _ := x.Cmp(y, 1)
-			return holds(op, order), nil
+		if _, ok := y.(starlark.Int); ok {
+			order, _ = x.Cmp(y, 1)
+			return order, true
 		}
 	case starlark.String:
 		if y, ok := y.(starlark.String); ok {
-			if op == syntax.EQL {
-				return x == y, nil
-			}
-			return holds(op, cmp.Compare(x, y)), nil
+			return strings.Compare(string(x), string(y)), true
 		}
+	}
+	return 0, false
+}
+
+// rowOrder is plainOrder for two tuples of such items, the usual keys of a sort.
+func rowOrder(x, y Value) (order int, ok bool) {
+	a, aIsTuple := x.(starlark.Tuple)
+	b, bIsTuple := y.(starlark.Tuple)
+	if !aIsTuple || !bIsTuple {
+		return 0, false
+	}
+	for i := range min(len(a), len(b)) {
+		if order, ok = plainOrder(a[i], b[i]); order != 0 || !ok {
+			return order, ok
+		}
+	}
+	return len(a) - len(b), true
+}
+
+func compare(op syntax.Token, x, y Value, depth int) (bool, error) {
+	if order, ok := plainOrder(x, y); ok {
+		return holds(op, order), nil
+	}
+	if order, ok := rowOrder(x, y); ok {
+		return holds(op, order), nil
 	}
 	if op == syntax.NEQ {
 		equal, err := compare(syntax.EQL, x, y, depth)
@@ -235,7 +256,11 @@ func Sort(thread *Thread, items []Value, key Value, reverse bool) error {
 			}
 		}
 	}
+	comparisons := 0
 	less := func(a, b Value) (result bool) {
+		if comparisons++; comparisons%(1<<16) == 0 && err == nil {
+			err = Stopped(thread)
+		}
 		if err == nil {
 			result, err = compare(syntax.LT, a, b, 0)
 		}

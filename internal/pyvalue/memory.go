@@ -2,7 +2,6 @@ package pyvalue
 
 import (
 	"runtime"
-	"runtime/metrics"
 
 	"bexec/internal/fault"
 )
@@ -19,10 +18,7 @@ func Reserve(size int) error {
 	if err := checkBytes(size); err != nil || size < largeValue {
 		return err
 	}
-	if heapMetric("/memory/classes/heap/objects:bytes")+uint64(size) <= MaxMemory {
-		return nil
-	}
-	if runtime.GC(); LiveMemory()+uint64(size) > MaxMemory {
+	if Exceeds(MaxMemory - uint64(size)) {
 		return OutOfMemory(MaxMemory)
 	}
 	return nil
@@ -36,13 +32,20 @@ func reserveItems(n int) error {
 	return Reserve(n * 16)
 }
 
-// LiveMemory is what the last collection found in use, in bytes.
-func LiveMemory() uint64 { return heapMetric("/gc/heap/live:bytes") }
+// HeapSize is the bytes that the heap holds, garbage included.
+func HeapSize() uint64 {
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return stats.HeapAlloc
+}
 
-func heapMetric(name string) uint64 {
-	samples := []metrics.Sample{{Name: name}}
-	metrics.Read(samples)
-	return samples[0].Value.Uint64()
+// Exceeds reports whether more than limit bytes are in use. It collects the garbage before it says yes.
+func Exceeds(limit uint64) bool {
+	if HeapSize() <= limit {
+		return false
+	}
+	runtime.GC()
+	return HeapSize() > limit
 }
 
 // OutOfMemory is the error of a script that holds more than limit bytes.

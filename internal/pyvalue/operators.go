@@ -20,6 +20,11 @@ func Binary(op syntax.Token, x, y Value) (Value, error) {
 
 // binary returns nil if the operands do not support op.
 func binary(op syntax.Token, x, y Value) (Value, error) {
+	if a, ok := x.(starlark.Int); ok {
+		if b, ok := y.(starlark.Int); ok {
+			return intOp(op, a, b)
+		}
+	}
 	if z, err := arithmetic(op, x, y); z != nil || err != nil {
 		return z, err
 	}
@@ -175,6 +180,10 @@ func repeatItems(items []Value, n int) ([]Value, error) {
 // InPlace is Python's x op= y: it changes a list, dict or set, and otherwise is Binary.
 func InPlace(thread *Thread, op syntax.Token, x, y Value) (Value, error) {
 	switch target := x.(type) {
+	case starlark.Int:
+		if y, ok := y.(starlark.Int); ok {
+			return intOp(op, target, y)
+		}
 	case *starlark.List:
 		if op == syntax.PLUS {
 			return x, extend(thread, target, y)

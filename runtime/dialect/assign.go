@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"slices"
+	"strconv"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
@@ -38,6 +39,18 @@ func patternOf(target parse.Expr) (*pattern, []parse.Expr) {
 		p.flat = p.flat && part == nil && p.star < 0
 	}
 	return p, leaves
+}
+
+// String tells patterns apart, so that equal ones share their intrinsics.
+func (p *pattern) String() string {
+	if p == nil {
+		return "_"
+	}
+	text := []byte(strconv.Itoa(p.star) + "(")
+	for _, part := range p.parts {
+		text = append(text, part.String()...)
+	}
+	return string(append(text, ')'))
 }
 
 // unpack returns a tuple with a value for each of the pattern's single targets.
@@ -102,7 +115,7 @@ func (p *pattern) splitStarred(thread *thread, v value) ([]value, error) {
 
 // unpackEach iterates x, unpacking every item by shape.
 func (l *lowerer) unpackEach(shape *pattern, x expr) expr {
-	return l.apply1("", l.iterate(x), func(v value) (value, error) {
+	return l.apply1("each "+shape.String(), l.iterate(x), func(v value) (value, error) {
 		source := v.(*loopSource)
 		next := source.next
 		source.next = func(thread *thread) (value, error) {
@@ -144,7 +157,7 @@ func (l *lowerer) assignTo(target parse.Expr, x expr) {
 	}
 	if tuple, ok := x.(*syntax.TupleExpr); !ok || !shape.flat || len(tuple.List) != len(leaves) {
 		run := l.m.run
-		x = l.apply1("", x, func(v value) (value, error) { return shape.unpack(run.Current(), v) })
+		x = l.apply1("unpack "+shape.String(), x, func(v value) (value, error) { return shape.unpack(run.Current(), v) })
 	}
 	l.set(l.targets(leaves), x)
 }

@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"cmp"
+	"fmt"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
@@ -75,7 +76,9 @@ func (l *lowerer) try(s *parse.Try) {
 		}
 		l.at = s.Pos
 		l.returns(l.constant(starlark.False))
-	}, func(block expr) expr { return l.apply1("", block, t.execute) })
+	}, func(block expr) expr {
+		return l.apply1(fmt.Sprint("try", t.catches, t.hasElse, t.hasFinally), block, t.execute)
+	})
 }
 
 // noteExpected lets a script test for a name or a module by catching the error.

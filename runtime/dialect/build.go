@@ -30,9 +30,25 @@ type lowerer struct {
 	depth  int
 
 	scope *scope
-	body  *body
+	// uses holds the unresolved uses of all open scopes, outermost first.
+	uses    []use
+	idents  slab[syntax.Ident]
+	indexes slab[syntax.IndexExpr]
+	parens  slab[syntax.ParenExpr]
+	body    *body
 	// catching counts the enclosing try statements that expect a missing name or module.
 	catching struct{ name, module int }
+}
+
+// slab allocates nodes of one kind several at a time.
+type slab[T any] []T
+
+func (s *slab[T]) new(node T) *T {
+	if len(*s) == cap(*s) {
+		*s = make([]T, 0, min(2*cap(*s)+4, 128))
+	}
+	*s = append(*s, node)
+	return &(*s)[len(*s)-1]
 }
 
 // slotKey names an intrinsic that all its uses share.
@@ -98,7 +114,7 @@ func (l *lowerer) apply2(name string, x, y expr, fn func(x, y value) (value, err
 }
 
 func (l *lowerer) ident(name string) *syntax.Ident {
-	return &syntax.Ident{NamePos: l.pos(), Name: name}
+	return l.idents.new(syntax.Ident{NamePos: l.pos(), Name: name})
 }
 
 // temp returns the name of a new variable that no script can mention.
@@ -107,7 +123,9 @@ func (l *lowerer) temp() string {
 	return "$t" + strconv.Itoa(l.temps) + "$"
 }
 
-func (l *lowerer) index(x, y expr) expr     { return &syntax.IndexExpr{X: x, Lbrack: l.pos(), Y: y} }
+func (l *lowerer) index(x, y expr) expr {
+	return l.indexes.new(syntax.IndexExpr{X: x, Lbrack: l.pos(), Y: y})
+}
 func (l *lowerer) tuple(items ...expr) expr { return &syntax.TupleExpr{Lparen: l.pos(), List: items} }
 func (l *lowerer) not(x expr) expr          { return &syntax.UnaryExpr{OpPos: l.pos(), Op: syntax.NOT, X: x} }
 func (l *lowerer) none() expr               { return l.constant(starlark.None) }

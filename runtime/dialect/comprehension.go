@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"slices"
+	"strconv"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
@@ -123,7 +124,7 @@ func (l *lowerer) generatorClause(s *scope, step generatorStep, result expr, nes
 	}
 	fn, shape := &syntax.LambdaExpr{Lambda: l.labelled("<genexpr>"), Params: params, Body: result}, step.shape
 	run := l.m.run
-	return l.apply2("", step.source, fn, func(source, fn value) (value, error) {
+	return l.apply2("generate "+shape.String()+strconv.FormatBool(nested), step.source, fn, func(source, fn value) (value, error) {
 		next, err := pyvalue.Iter(source)
 		g := &clauseRun{run: run, next: next, fn: fn, shape: shape, nested: nested}
 		return pyvalue.NewGeneratorExpression(g.advance), err

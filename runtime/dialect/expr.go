@@ -145,7 +145,10 @@ func arithmetic(op syntax.Token) func(x, y value) (value, error) {
 func (l *lowerer) operate(name string, x expr, y parse.Expr, fn func(x, y value) (value, error)) expr {
 	if c, ok := y.(*parse.Constant); ok {
 		y := c.Value
-		return l.apply1("", x, func(x value) (value, error) { return fn(x, y) })
+		site := l.sharedSlot(name, y.Type()+" "+y.String(), func() value {
+			return &unary{apply: func(x value) (value, error) { return fn(x, y) }}
+		})
+		return l.index(site, x)
 	}
 	return l.apply2(name, x, l.expr(y), fn)
 }

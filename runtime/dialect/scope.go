@@ -28,7 +28,8 @@ type scope struct {
 	variables map[string]*variable
 	order     []*variable
 	declared  map[string]*parse.Declare
-	uses      []use
+	// firstUse is where the scope's uses start in the lowerer's.
+	firstUse int
 	// yields and calls say what the function's own code does.
 	yields, calls bool
 }
@@ -50,8 +51,9 @@ const (
 
 type use struct {
 	parse.Name
-	node   *syntax.ParenExpr
-	access access
+	node     *syntax.ParenExpr
+	variable *variable
+	access   access
 	// remote marks a write from a function other than the variable's own; inner, any use from one.
 	remote, inner bool
 	// global skips the enclosing functions; nonlocal must end at one; expected may find nothing.
@@ -59,7 +61,7 @@ type use struct {
 }
 
 func (l *lowerer) openScope(kind scopeKind) *scope {
-	l.scope = &scope{parent: l.scope, kind: kind}
+	l.scope = &scope{parent: l.scope, kind: kind, firstUse: len(l.uses)}
 	return l.scope
 }
 
@@ -92,8 +94,8 @@ func (l *lowerer) variable(name *parse.Name, access access) expr {
 }
 
 func (l *lowerer) mention(name *parse.Name, access access) expr {
-	node := &syntax.ParenExpr{Lparen: l.pos()}
-	l.scope.uses = append(l.scope.uses, use{
+	node := l.parens.new(syntax.ParenExpr{Lparen: l.pos()})
+	l.uses = append(l.uses, use{
 		Name: *name, node: node, access: access, expected: l.catching.name > 0,
 		remote: access == writing && l.body.block != nil && l.scope.kind == functionScope,
 	})
@@ -123,21 +125,23 @@ func (l *lowerer) closeScope() {
 	for _, v := range s.order {
 		l.program.Locals = append(l.program.Locals, v.name)
 	}
-	own := s.uses[:0]
-	for _, u := range s.uses {
+	uses := l.uses[s.firstUse:]
+	l.uses = l.uses[:s.firstUse]
+	for i := range uses {
+		u := &uses[i]
 		if d := s.declared[u.ID]; d != nil && !u.global {
 			u.global, u.nonlocal, u.remote = d.Global, !d.Global, u.access == writing
 		} else if v := s.variables[u.ID]; v != nil && !u.global {
 			v.captured = v.captured || u.inner
 			v.boxed = v.boxed || u.remote || u.access == boxing || v.captured && s.kind == generatorScope
-			own = append(own, u)
-			continue
+			u.variable = v
 		}
-		u.inner = u.inner || s.kind != listScope
-		s.parent.uses = append(s.parent.uses, u)
 	}
-	for _, u := range own {
-		if l.at = u.Pos; s.variables[u.ID].boxed {
+	for _, u := range uses {
+		if l.at = u.Pos; u.variable == nil {
+			u.inner = u.inner || s.kind != listScope
+			l.uses = append(l.uses, u)
+		} else if u.variable.boxed {
 			l.fill(u, l.ident(boxName(u.ID)))
 		} else {
 			u.node.X = l.ident(u.ID)
@@ -181,7 +185,7 @@ func (l *lowerer) boxes(s *scope) (cells []binding) {
 
 // closeModule fills in the uses that remain, which are all of globals.
 func (l *lowerer) closeModule() {
-	uses, defined := l.scope.uses, l.program.Defined
+	uses, defined := l.uses, l.program.Defined
 	for _, u := range uses {
 		if u.nonlocal {
 			refuse(u.Pos, "for a variable at the top of the file, write global "+u.ID, "no binding for nonlocal '%s' found", u.ID)

@@ -1,4 +1,4 @@
-"""Prints the best CPU time of each piece of work. Run it with python3 and with bexec exec."""
+"""Prints the best time of each piece of work. Run it with python3 and with bexec exec."""
 import json
 import re
 import time
@@ -60,7 +60,7 @@ if __name__ == "__main__":
     for work in (plain_loop, calls, containers, exceptions, json_loads, re_findall, index_text):
         times = []
         for _ in range(5):
-            start = time.process_time()
+            start = time.perf_counter()
             work()
-            times.append(time.process_time() - start)
+            times.append(time.perf_counter() - start)
         print(f"{work.__name__:<12} {min(times) * 1000:7.1f} ms")

@@ -209,6 +209,8 @@ func (p *parser) comparison(first Expr) Expr {
 func (p *parser) primary() Expr {
 	for x := p.atom(); ; {
 		switch at := p.Pos; {
+		case p.kind != symbolToken:
+			return x
 		case p.accept("("):
 			x = p.call(at, x)
 		case p.accept("."):

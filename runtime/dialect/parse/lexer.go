@@ -80,7 +80,7 @@ func (l *lexer) emit(kind tokenKind, size int) {
 }
 
 func tokenize(src string) []token {
-	l := lexer{src: src, place: Pos{1, 1}, tokens: make([]token, 0, min(len(src)/3, 4096)+4)}
+	l := lexer{src: src, place: Pos{1, 1}, tokens: make([]token, 0, min(len(src)/2, 8192)+4)}
 	for l.startLine() {
 		for l.skipSpace(); l.at < len(src) && src[l.at] != '\n'; l.skipSpace() {
 			l.token()
@@ -169,6 +169,8 @@ func (l *lexer) token() {
 		l.number()
 	case c == '"' || c == '\'':
 		l.quoted("")
+	case c == ',' || c == '.' && l.peek(1) != '.':
+		l.emit(symbolToken, 1)
 	case c == '(' || c == '[' || c == '{':
 		l.open()
 	case c == ')' || c == ']' || c == '}':
@@ -262,7 +264,11 @@ func (l *lexer) number() {
 }
 
 func (l *lexer) operator() {
-	for size := min(3, len(l.src)-l.at); size > 0; size-- {
+	longest := 1
+	for longest < 3 && strings.IndexByte("=*/<>.", l.peek(longest)) >= 0 {
+		longest++
+	}
+	for size := longest; size > 0; size-- {
 		switch l.src[l.at : l.at+size] {
 		case "**=", "//=", ">>=", "<<=", "...", "**", "//", ">>", "<<", "<=", ">=", "==", "!=", "->", ":=",
 			"+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=",
