@@ -1,12 +1,14 @@
 package builtins
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"sync"
 	"time"
 
 	"bexec/internal/page"
+	"bexec/internal/session"
 	"bexec/internal/tabpool"
 	"bexec/internal/wire"
 )
@@ -25,9 +27,13 @@ func poolHelpers() []*Helper {
 		}),
 		inDaemon(Doc{Name: "tidy_pooled_tabs", Hidden: true}, func(ctx context.Context, c *Call, a poolArgs) (bool, error) {
 			pages := c.Session.Pages()
-			return pages != nil && tabpool.Tidy(ctx, pages, a.Owner, a.Keep), nil
+			if pages == nil || !tabpool.Tidy(ctx, pages, a.Owner, a.Keep) {
+				return false, nil
+			}
+			return true, c.logins().Keep(ctx, pages)
 		}),
 		inDaemon(Doc{Name: "hold_pooled_tabs", Hidden: true}, func(ctx context.Context, c *Call, a poolArgs) (None, error) {
+			defer c.logins().Begin()()
 			tabpool.Hold(ctx, c.Session.Pages, a.Owner)
 			return None{}, nil
 		}),
@@ -43,9 +49,13 @@ type poolArgs struct {
 func (c *Call) OpenTab(ctx context.Context, pages *page.Context, o page.TabOptions) (*page.Tab, error) {
 	tab, err := pages.NewTab(ctx, o)
 	if err == nil && c.pool != nil {
-		err = tabpool.Own(ctx, tab, c.pool)
+		err = cmp.Or(tabpool.Own(ctx, tab, c.pool), c.logins().Keep(ctx, pages))
 	}
 	return tab, err
+}
+
+func (c *Call) logins() *tabpool.Logins {
+	return session.Shared(c.Session, func() *tabpool.Logins { return &tabpool.Logins{} })
 }
 
 // poolNews is about the tab that the call touched last.

@@ -161,6 +161,9 @@ type storeError struct{ error }
 func (s storeError) Unwrap() error { return s.error }
 
 func unstored(err error) error {
+	if fault.Is(err, fault.Value) {
+		return storeError{err}
+	}
 	return storeError{fault.New(fault.OS, "cannot write the results: %v", err).
 		WithHint("what was written is kept; make room and run the same command again")}
 }

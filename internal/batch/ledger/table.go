@@ -14,6 +14,9 @@ import (
 	"bexec/internal/fault"
 )
 
+// maxColumns is as many as a spreadsheet opens.
+const maxColumns = 16384
+
 // table is a CSV output: at any moment, the start of what the journal renders
 // to. A new column means writing it again, with the wider header.
 type table struct {
@@ -35,12 +38,6 @@ func tableSeparator(path string) (rune, bool) {
 		return '\t', true
 	}
 	return 0, false
-}
-
-// IsTable reports whether the output at path is written as rows.
-func IsTable(path string) bool {
-	_, ok := tableSeparator(path)
-	return ok
 }
 
 func openTable(side *sideFolder, sep rune, j *journal) (*table, error) {
@@ -153,6 +150,10 @@ func (t *table) catchUp(now bool) error {
 	}
 	if err := t.journal.sync(); err != nil {
 		return err
+	}
+	if len(t.grid.names) > maxColumns {
+		return fault.New(fault.Value, "the results have more than %d different keys, too many for a table", maxColumns).
+			WithHint("they are all in %s; copy that to a .jsonl output to go on", t.journal.file.Name())
 	}
 	err := t.side.rewrite(t.file, func(w io.Writer) error { return t.render(w, len(t.grid.names)) })
 	t.behind, t.notBefore = err != nil, start.Add(10*time.Since(start))

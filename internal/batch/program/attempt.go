@@ -31,6 +31,10 @@ func (p *Program) attempt(ctx context.Context, w *worker, a *runner.Attempt) (js
 	seen := &browsing{}
 	ctx = builtins.WithQueue(context.WithValue(ctx, browsingKey{}, seen), a.Enqueue)
 	value, err := p.call(ctx, a.Item)
+	if p.prepared && p.orphaned.Load() {
+		return nil, runner.Fatal{Err: fault.New(fault.Lost, "the daemon has gone, and with it what the script's top level set up, such as a login").
+			WithHint("run the same command again")}
+	}
 	state := seen.snapshot()
 	if state.crashed {
 		a.Crashed()

@@ -59,7 +59,10 @@ type Program struct {
 	cancel  context.CancelFunc
 	id      string
 	holding atomic.Bool
-	traces  traceBudget
+	// prepared is set if the top level used the daemon, and orphaned once that daemon has gone.
+	prepared bool
+	orphaned atomic.Bool
+	traces   traceBudget
 
 	mu      sync.Mutex
 	idle    []*worker
@@ -110,6 +113,7 @@ func (p *Program) load(ctx context.Context) error {
 	if err := p.script.Run(); err != nil {
 		return err
 	}
+	p.prepared = p.script.Env.UsedDaemon()
 	return p.findRun()
 }
 
@@ -160,6 +164,7 @@ func (p *Program) hold() {
 		go func() {
 			defer p.holding.Store(false) // a new daemon is asked anew
 			p.script.Env.HoldTabs(p.script.Context(), p.id)
+			p.orphaned.Store(true)
 		}()
 	}
 }

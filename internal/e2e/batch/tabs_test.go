@@ -113,6 +113,41 @@ def run(url):
 	}
 }
 
+// kill ends the user's own "daemon", or its "browser" with that one's whole process group.
+func kill(t *testing.T, u *testkit.User, victim string) {
+	t.Helper()
+	var daemon struct {
+		PID      int
+		Sessions []struct {
+			BrowserPID int `json:"browser_pid"`
+		}
+	}
+	u.Cmd("daemon", "status", "--json").Exit(0).JSON(&daemon)
+	pid := map[string]int{"daemon": daemon.PID, "browser": -daemon.Sessions[0].BrowserPID}[victim]
+	if pid == 0 || syscall.Kill(pid, syscall.SIGKILL) != nil {
+		t.Fatalf("cannot kill the %s, %d", victim, pid)
+	}
+}
+
+func TestABatchNeverGoesOnLoggedOut(t *testing.T) {
+	t.Parallel()
+	u := testkit.Alone(t)
+	s := newSite(t, testkit.Pages{"/login": `<script>document.cookie = "who=me"</script>`})
+	defer s.shutAfter(3)()
+	args := job(u, fmt.Sprintf("goto_url(%q)\ndef run(url):\n    goto_url(url)\n    return js('document.cookie')\n", s.URL+"/login"), s.items(12), "--workers", "2")
+	p := start(t, u.Command(args...))
+	for _, victim := range []string{"browser", "daemon"} {
+		s.awaitHeld(t, 2)
+		defer s.shutAfter(map[string]int{"browser": 3, "daemon": 99}[victim])()
+		kill(t, u, victim)
+	}
+	p.exits(t, 5)
+	u.Cmd(args...).Exit(0).Err("6 skipped")
+	if out := u.Read("out.jsonl"); strings.Count(out, `"who=me"`) != 12 {
+		t.Fatal(out)
+	}
+}
+
 func TestAKilledBrowserOrDaemonCostsOnlyTheItemsInFlight(t *testing.T) {
 	t.Parallel()
 	u := testkit.Alone(t)
@@ -121,22 +156,8 @@ func TestAKilledBrowserOrDaemonCostsOnlyTheItemsInFlight(t *testing.T) {
 	p := start(t, u.Command(job(u, browseScript, s.items(30), "--retries", "0", "--workers", "3")...))
 	for _, victim := range []string{"browser", "daemon"} {
 		s.awaitHeld(t, 3)
-		var daemon struct {
-			PID      int
-			Sessions []struct {
-				BrowserPID int `json:"browser_pid"`
-			}
-		}
-		u.Cmd("daemon", "status", "--json").Exit(0).JSON(&daemon)
-		// The browser goes with its whole process group.
-		pid, left := -daemon.Sessions[0].BrowserPID, 8
-		if victim == "daemon" {
-			pid, left = daemon.PID, 99
-		}
-		defer s.shutAfter(left)()
-		if pid == 0 || syscall.Kill(pid, syscall.SIGKILL) != nil {
-			t.Fatalf("cannot kill the %s, %d", victim, pid)
-		}
+		defer s.shutAfter(map[string]int{"browser": 8, "daemon": 99}[victim])()
+		kill(t, u, victim)
 	}
 	p.exits(t, 0)
 	allSucceeded(t, u, s.items(30))
