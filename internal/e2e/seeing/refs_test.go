@@ -2,6 +2,7 @@ package seeing
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"strings"
 	"testing"
@@ -111,6 +112,21 @@ print(snapshot(selector="@e4").splitlines()[1])`, "125 65 155 Deep @e7 ['@e1', '
 	u.Run(`get_value("input", timeout=0)`).Exit(1).Err(`/mid: @e3 textbox "Holder"`, "frame(")
 	u.Prints(`frame("#pay")
 print(get_value("input"), snapshot().splitlines()[0])`, `Ada @e3 textbox "Holder" value="Ada"`)
+}
+
+func TestFramesThatLoadedBeforeAttaching(t *testing.T) {
+	t.Parallel()
+	pages := maps.Clone(framed)
+	pages["/"] += `<script>onload = () => (document.title = "Loaded")</script>`
+	server, browser, u := testkit.Serve(t, pages), testkit.StartBrowser(t, ""), testkit.New(t)
+	tab := browser.Open(server.At("a.test"))
+	testkit.Eventually(t, "the page has loaded", func() bool { return browser.Titles()[tab] == "Loaded" })
+	u.Prints(prelude+fmt.Sprintf(`
+switch_tab(%q)
+print([e["name"] for e in elements() if e["name"]])
+fill(ref("Holder"), "Ada")
+click(ref("Deep"))
+print(get_value(ref("Holder")), ref("Done") != "")`, tab), "['Top', 'Pay', 'Holder', 'Deep', 'Sandboxed']\nAda True", "--cdp", browser.Port)
 }
 
 func TestShadowRoots(t *testing.T) {

@@ -40,7 +40,7 @@ func TestRecordUseAndVerify(t *testing.T) {
 	server.Handle("/join", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html>", html.Load()) })
 	address, id := server.At("club.test")+"/join", "club.test:/join:default"
 
-	u.Cmd("manuals", "record", address+"?token=abc123").Exit(0).Out("recorded "+id+", with 8 elements").Err("leaves out the page's query")
+	u.Cmd("manuals", "record", address+"?token=abc123").Exit(0).Out("recorded " + id + ", with 8 elements").Err("leaves out the page's query")
 	u.Cmd("manuals", "record", address).Exit(1).Err("already there", "--force")
 	u.Cmd("manuals", "record", server.URL+"/absent").Exit(1).Err("HTTP 404")
 	u.Cmd("manuals", "search", "join", "club").Exit(0).Out("- ID: "+id, "Join the club")
