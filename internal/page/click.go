@@ -88,7 +88,8 @@ func (a Aim) press(ctx context.Context, p Press, fn string, args ...any) (el Ele
 		// A press that nobody saw could not be stopped either, so it is not repeated for long.
 		if missed == "unseen" {
 			if unseen++; unseen == minAttempts {
-				return el, false, el.failure(ctx, "did not get the mouse event")
+				return el, false, el.failure(ctx, "did not get the mouse event").
+					WithHint("a prompt of the browser's own may be blocking the tab; open the page in a new one")
 			}
 		} else if attempt >= minAttempts && time.Now().After(a.deadline) {
 			return el, false, el.failure(ctx, "%s (waited %s)", missed, seconds(a.Timeout))

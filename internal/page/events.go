@@ -3,6 +3,7 @@ package page
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -12,16 +13,16 @@ import (
 
 // frameEvent has the fields of the Page events that concern one frame.
 type frameEvent struct {
-	FrameID        string    `json:"frameId"`
-	ParentID       string    `json:"parentFrameId"`
-	LoaderID       string    `json:"loaderId"`
-	URL            string    `json:"url"`
-	Name           string    `json:"name"`
-	Reason         string    `json:"reason"`
-	Type           string    `json:"type"`
-	Disposition    string    `json:"disposition"`
-	NavigationType string    `json:"navigationType"`
-	Frame          frameInfo `json:"frame"`
+	FrameID     string    `json:"frameId"`
+	ParentID    string    `json:"parentFrameId"`
+	LoaderID    string    `json:"loaderId"`
+	URL         string    `json:"url"`
+	Name        string    `json:"name"`
+	Reason      string    `json:"reason"`
+	Type        string    `json:"type"`
+	Disposition string    `json:"disposition"`
+	Delay       float64   `json:"delay"`
+	Frame       frameInfo `json:"frame"`
 }
 
 type frameInfo struct {
@@ -46,7 +47,7 @@ func (t *Tab) onEvent(e cdpconn.Event) {
 	case "Target.attachedToTarget":
 		t.onPart(payload[attached](e))
 	case "Page.frameAttached", "Page.frameDetached", "Page.frameNavigated", "Page.navigatedWithinDocument", "Page.lifecycleEvent",
-		"Page.frameRequestedNavigation", "Page.frameStartedNavigating", "Page.frameStoppedLoading":
+		"Page.frameScheduledNavigation", "Page.frameRequestedNavigation", "Page.frameStartedNavigating", "Page.frameStoppedLoading":
 		t.update(func() { t.onFrameEvent(e, payload[frameEvent](e)) })
 	case "Runtime.executionContextCreated", "Runtime.executionContextDestroyed", "Runtime.executionContextsCleared":
 		t.update(func() { t.onWorldEvent(e) })
@@ -148,6 +149,10 @@ func (t *Tab) onFrameEvent(e cdpconn.Event, p frameEvent) {
 		} else {
 			f.detach()
 		}
+	case "Page.frameScheduledNavigation":
+		if p.Delay == 0 && strings.HasSuffix(p.Reason, "Refresh") && f.loading.url == "" { // a redirect by <meta> or header
+			f.loading = loading{url: p.URL}
+		}
 	case "Page.frameRequestedNavigation":
 		if p.Disposition == "currentTab" {
 			f.loading = loading{url: p.URL}
@@ -158,9 +163,11 @@ func (t *Tab) onFrameEvent(e cdpconn.Event, p frameEvent) {
 		f.loading = loading{url: p.URL, loader: p.LoaderID}
 	case "Page.frameNavigated":
 		f.commit(e.Session, p)
+		t.moves++
 	case "Page.navigatedWithinDocument":
 		f.url = p.URL
 		f.commits++
+		t.moves++
 		if f.loading.url == p.URL {
 			f.loading = loading{}
 		}

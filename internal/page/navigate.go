@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -58,11 +59,13 @@ func NormalizeURL(address string) (string, error) {
 // CheckURL completes an address and asks the guard about it.
 func (c *Context) CheckURL(address string) (string, error) {
 	address, err := NormalizeURL(address)
-	if err == nil && strings.HasPrefix(strings.ToLower(address), "javascript:") {
-		err = fault.New(fault.Navigation, "a javascript: URL is not a page").WithHint("run the code with js(...)")
-	}
 	if err == nil && c.Hooks.CheckURL != nil {
 		err = c.Hooks.CheckURL(address)
+	}
+	// Any other scheme would have the browser start a program, or ask whether to.
+	shown := []string{"http", "https", "file", "data", "blob", "about", "view-source", "devtools", "edge", "brave"}
+	if scheme, _, _ := strings.Cut(strings.ToLower(address), ":"); err == nil && !slices.Contains(shown, scheme) && !strings.HasPrefix(scheme, "chrome") {
+		err = fault.New(fault.Navigation, "%s is not the address of a page", clip(address, maxQuoted)).WithHint("an address begins with https://, http:// or file://; js(…) runs code")
 	}
 	return address, err
 }
@@ -113,8 +116,8 @@ func (t *Tab) navigate(ctx context.Context, address string, limit time.Duration,
 	bounded, cancel := withLimit(ctx, limit)
 	defer cancel()
 	f := t.main
-	before, busy := 0, false
-	t.update(func() { before, busy = f.commits, f.loading.url != "" })
+	before, moves, busy := 0, 0, false
+	t.update(func() { before, moves, busy = f.commits, t.moves, f.loading.url != "" })
 	if !busy {
 		go t.unblockDeparture(bounded, probe(t.Session))
 	}
@@ -127,10 +130,15 @@ func (t *Tab) navigate(ctx context.Context, address string, limit time.Duration,
 		return Arrival{}, notAPage(address, started.IsDownload)
 	}
 	if err == nil {
-		err = t.until(bounded, func() bool { return f.commits != before })
+		err = t.until(bounded, func() bool {
+			// A step through the history may concern an iframe alone.
+			inFrame := method == page.CommandNavigateToHistoryEntry && f.url == address && f.loading.url == "" && t.moves != moves
+			return f.commits != before || inFrame
+		})
 	}
+	var title string
 	if err == nil {
-		err = f.awaitDocument(bounded)
+		title, err = t.awaitLastPage(bounded)
 	}
 	if err != nil && bounded.Err() != nil {
 		return Arrival{}, t.abandonLoad(bounded, address, limit, before)
@@ -138,7 +146,39 @@ func (t *Tab) navigate(ctx context.Context, address string, limit time.Duration,
 	if err != nil && !IsDialog(err) {
 		return Arrival{}, err
 	}
-	return t.arrival(ctx)
+	if err := f.loadFailure(); err != nil {
+		return Arrival{}, err
+	}
+	return locked(t, func() Arrival {
+		return Arrival{URL: f.url, Title: title, Status: f.document.status, FrameID: f.ID, LoaderID: f.document.loader}
+	}), nil
+}
+
+// awaitLastPage follows pages that send the tab on as they load, and returns the title of the one that does not.
+func (t *Tab) awaitLastPage(ctx context.Context) (string, error) {
+	const maxHops = 10
+	var title struct {
+		Result struct {
+			Value string `json:"value"`
+		} `json:"result"`
+	}
+	for range maxHops {
+		if err := t.main.awaitDocument(ctx); err != nil {
+			return "", err
+		} else if limitReached(ctx) {
+			break
+		}
+		loader := locked(t, func() string { return t.main.document.loader })
+		err := t.Await(ctx, t.Session.Send(runtime.CommandEvaluate, runtime.EvaluateParams{Expression: "String(document.title)"}), &title)
+		if err != nil && !errors.Is(err, ErrNavigated) {
+			return "", err
+		}
+		if locked(t, func() bool { return t.main.document.loader == loader && t.main.loading.url == "" }) {
+			return title.Result.Value, nil
+		}
+	}
+	info, err := t.Info(context.WithoutCancel(ctx)) // the browser's word, for a page that has had its time
+	return info.Title, err
 }
 
 func notAPage(address string, download bool) error {
@@ -232,23 +272,4 @@ func (f *Frame) loadFailure() error {
 		err.Hint = "browsers refuse this port; serve the page on another"
 	}
 	return err
-}
-
-func (t *Tab) arrival(ctx context.Context) (Arrival, error) {
-	f := t.main
-	if err := f.loadFailure(); err != nil {
-		return Arrival{}, err
-	}
-	var title struct {
-		Result struct {
-			Value string `json:"value"`
-		} `json:"result"`
-	}
-	err := t.Await(ctx, t.Session.Send(runtime.CommandEvaluate, runtime.EvaluateParams{Expression: "String(document.title)"}), &title)
-	if err != nil && !IsDialog(err) && !errors.Is(err, ErrNavigated) {
-		return Arrival{}, err
-	}
-	return locked(t, func() Arrival {
-		return Arrival{URL: f.url, Title: title.Result.Value, Status: f.document.status, FrameID: f.ID, LoaderID: f.document.loader}
-	}), nil
 }

@@ -44,6 +44,7 @@ type Tab struct {
 	pointer  pointer
 	popups   []*Tab // those not yet reported
 	opener   *Tab
+	moves    int // commits, in any frame
 	log      eventLog
 
 	windowsAsked, windowsCame int

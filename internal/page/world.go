@@ -220,6 +220,12 @@ type remoteObject struct {
 	Unserializable string                 `json:"unserializableValue,omitzero"`
 	Description    string                 `json:"description,omitzero"`
 	ID             runtime.RemoteObjectID `json:"objectId,omitzero"`
+	Preview        struct {
+		Properties []struct {
+			Name  string `json:"name"`
+			Value string `json:"value"`
+		} `json:"properties,omitzero"`
+	} `json:"preview,omitzero"`
 }
 
 type evaluation struct {
@@ -320,6 +326,11 @@ func (e evaluation) failure() error {
 	text := e.Thrown.Exception.Description
 	if text == "" && cdpconn.Decode(e.Thrown.Exception.Value, &text) != nil {
 		text = string(e.Thrown.Exception.Value)
+	}
+	if e.Thrown.Exception.Subtype != "error" {
+		for _, property := range e.Thrown.Exception.Preview.Properties {
+			text += ", " + property.Name + ": " + property.Value
+		}
 	}
 	lines := strings.Split(clip(cmp.Or(text, e.Thrown.Text), 2000), "\n")
 	return fault.New(fault.JS, "%s", strings.Join(lines[:min(len(lines), 6)], "\n"))

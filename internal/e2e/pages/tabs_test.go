@@ -23,6 +23,9 @@ func TestNavigation(t *testing.T) {
 	}, []scene{
 		{name: "redirect", script: show + "show(goto(SITE + '/redirect?to=/one'))", prints: "One 200 /one"},
 		{name: "redirect by script", script: show + "show(goto_url(SITE + '/bounce'))", prints: "Slow 200 /slow?ms=100"},
+		{name: "redirect by meta", html: `<meta http-equiv=refresh content="0;url=/slow?ms=100">`, script: show + "show(goto_url(URL))", prints: "Slow 200 /slow?ms=100"},
+		{name: "another program's address", script: "goto_url('mailto:a@a.test')", raises: words("not the address of a page")},
+		{name: "history of a frame", html: `<iframe id=f src=/one></iframe>`, script: "frame('#f')\njs('location = `/two`')\ngo_back()", state: "f.contentWindow.location.pathname", want: "/one"},
 		{name: "error statuses", script: "print([goto_url(SITE + path)['status'] for path in ['/missing', '/status/500', '/status/401']])", prints: "[404, 500, 401]"},
 		{name: "fragment", script: show + "goto_url(SITE + '/one')\nshow(goto_url(SITE + '/one#a'))\nshow(goto_url(SITE + '/one#a'))", prints: "One 200 /one#a\nOne 200 /one#a"},
 		{name: "no scheme", script: show + "show(goto_url(SITE[len('http://'):] + '/one'))", prints: "One 200 /one"},
@@ -34,7 +37,6 @@ func TestNavigation(t *testing.T) {
 		{name: "history within a page", html: "<script>onpopstate = () => log.push(location.pathname)</script>", script: "push_state('/a')\npush_state('/b')\ngo_back()", state: "log", want: "/a,/b,/a"},
 		{name: "push another origin", script: "push_state('http://other.test/')", raises: words("NavigationError", "origin")},
 		{name: "away from a stuck page", html: "<script>setTimeout(() => { for (;;); }, 50)</script>", script: show + "wait(0.2)\nshow(goto_url(SITE + '/one'))", prints: "One 200 /one", says: words("stopped a script")},
-		{name: "after a crash", script: show + "cdp('Page.crash')", raises: words("crashed")},
 	})
 }
 

@@ -67,6 +67,7 @@ func TestJS(t *testing.T) {
 		{name: "throws", script: `print("before")` + "\n" + `js("log.push(1); null.x")`, prints: "before", raises: words("JSError", "TypeError", "line 7"), state: "log", want: "1"},
 		{name: "a SyntaxError at run time is not tried again", script: `js("log.push(1), JSON.parse('{')")`, raises: words("SyntaxError"), state: "log", want: "1"},
 		{name: "does not compile", script: `js("log.push(1)\nlet = = 2")`, raises: words("SyntaxError", "line 2 of the script"), state: "log", want: ""},
+		{name: "throws an object", script: `js("throw {code: 42}")`, raises: words("JSError", "code: 42")},
 		{name: "circular", script: `js("const a = {}; a.a = a; a")`, raises: words("cannot be copied")},
 		{name: "navigates", script: "print(js('location = `/slow?ms=200`; return {a: 1}')['a'], js('document.title'))", prints: "1 Slow"},
 		{name: "navigates under a promise", script: "js('location = `/one`; await new Promise(() => {})')", raises: words("navigated before")},
