@@ -39,22 +39,22 @@ func (c Cookie) Expired() bool { return c.Expires > 0 && c.Expires <= float64(ti
 // UnmarshalJSONFrom also reads the spellings of DevTools, Selenium and the cookie-editor extensions.
 func (c *Cookie) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	var in struct {
-		Name, Domain, Path, URL, SameSite string
-		Value                             *string
-		Expires, ExpirationDate, Expiry   expiry
-		HTTPOnly, Secure, Session         bool
-		HostOnly                          *bool
-		PartitionKey                      partition
-		CrossSite                         bool `json:"_crHasCrossSiteAncestor"`
+		Domain, Path, URL, SameSite     string
+		Name, Value                     *string
+		Expires, ExpirationDate, Expiry expiry
+		HTTPOnly, Secure, Session       bool
+		HostOnly                        *bool
+		PartitionKey                    partition
+		CrossSite                       bool `json:"_crHasCrossSiteAncestor"`
 	}
 	if err := json.UnmarshalDecode(decoder, &in, json.MatchCaseInsensitiveNames(true)); err != nil {
 		return err
 	}
-	if in.Value == nil {
+	if in.Name == nil || in.Value == nil {
 		return errors.New("a cookie needs a name and a value")
 	}
 	*c = Cookie{
-		Name: in.Name, Value: *in.Value, Domain: in.Domain, Path: in.Path, URL: in.URL, HTTPOnly: in.HTTPOnly, Secure: in.Secure,
+		Name: *in.Name, Value: *in.Value, Domain: in.Domain, Path: in.Path, URL: in.URL, HTTPOnly: in.HTTPOnly, Secure: in.Secure,
 		Expires: float64(cmp.Or(in.Expires, in.ExpirationDate, in.Expiry)), SameSite: sameSite(in.SameSite),
 		PartitionKey: in.PartitionKey.TopLevelSite, CrossSite: in.CrossSite || in.PartitionKey.HasCrossSiteAncestor,
 	}
@@ -121,6 +121,9 @@ func (p *partition) UnmarshalJSON(data []byte) error {
 func Place(cookies []Cookie, address, name string) error {
 	for i := range cookies {
 		c := &cookies[i]
+		for _, field := range []*string{&c.Name, &c.Value, &c.Domain, &c.Path} {
+			*field = strings.Trim(*field, " \t") // as a browser does
+		}
 		if c.Domain == "" {
 			site, err := ParseSite(cmp.Or(c.URL, address))
 			if err != nil {
