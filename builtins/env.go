@@ -2,7 +2,6 @@ package builtins
 
 import (
 	"context"
-	"io"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -33,8 +32,6 @@ type Host struct {
 	Emit   func(Output) error
 	// Saw, if set, is told the site that each result came from.
 	Saw func(origin string)
-	// Terminal is where a person can be asked something, or nil.
-	Terminal io.ReadWriter
 	// Intercept, if set, wraps each call of a public helper that policy allowed.
 	Intercept func(ctx context.Context, inv *Invocation, next func(context.Context) (any, error)) (any, error)
 	// QuietCalls leaves calls that succeed out of the event log.

@@ -71,7 +71,8 @@ func (u *User) Command(args ...string) *exec.Cmd {
 	cmd.Cancel = func() error { cancel(); return cmd.Process.Kill() }
 	cmd.Dir, cmd.WaitDelay = u.Dir, 20*time.Second
 	cmd.Env = append(cleanEnviron(), "BEXEC_HOME="+u.Home, "HOME="+filepath.Join(u.Home, "user"),
-		"BEXEC_SESSION="+u.Session, "BEXEC_BROWSER_ARG="+LoopbackOnly, "BEXEC_LOCAL_PORTS=none", "DBUS_SESSION_BUS_ADDRESS=disabled:")
+		"BEXEC_SESSION="+u.Session, "BEXEC_BROWSER_ARG="+LoopbackOnly, "BEXEC_LOCAL_PORTS=none", "DBUS_SESSION_BUS_ADDRESS=disabled:",
+		"BEXEC_VAULT_KEY_FILE="+filepath.Join(u.Home, "vault.key"))
 	cmd.Env = append(cmd.Env, u.Env...)
 	return cmd
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func TestCodeArrivesByMail(t *testing.T) {
-	u, inbox := withVault(testkit.Alone(t)), mailtest.Start(t)
+	u, inbox := testkit.Alone(t), mailtest.Start(t)
 	site := testkit.Serve(t, nil)
 	site.Handle("/send", func(http.ResponseWriter, *http.Request) {
 		time.AfterFunc(100*time.Millisecond, func() { inbox.Deliver(time.Now(), "From: shop@a.test\nSubject: Your code\n\nIt is 222222.") })

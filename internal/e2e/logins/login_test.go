@@ -101,7 +101,7 @@ func TestLoginSucceeds(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			u, site := newUser(t), newLoginSite(t, pages)
+			u, site := testkit.New(t), newLoginSite(t, pages)
 			u.Prints(site.save(u, password+"\n"+seed)+`; print(is_logged_out())`, "logged-in\nFalse")
 			if sent := len(site.Requests("/check")); site.signedIn.Load() != 1 || sent != 1 {
 				t.Errorf("%d logins from %d passwords", site.signedIn.Load(), sent)
@@ -141,7 +141,7 @@ func TestLoginNeverClaimsWhatDidNotHappen(t *testing.T) {
 			if c.pages["/login"] == "" {
 				c.pages["/login"] = loginForm
 			}
-			u, site := newUser(t), newLoginSite(t, c.pages)
+			u, site := testkit.New(t), newLoginSite(t, c.pages)
 			u.Run(site.save(u, c.stdin), "--action-timeout=2").Exit(c.exit).Err(c.want).Lacks("logged-in")
 			if sent := len(site.Requests("/check")); sent > 1 {
 				t.Errorf("the password was sent %d times", sent)
@@ -151,7 +151,7 @@ func TestLoginNeverClaimsWhatDidNotHappen(t *testing.T) {
 }
 
 func TestSuccessTextDecides(t *testing.T) {
-	u, site := newUser(t), newLoginSite(t, testkit.Pages{"/login": "Shop" + loginForm, "/ok": "Shop: Tilaukset" + home})
+	u, site := testkit.New(t), newLoginSite(t, testkit.Pages{"/login": "Shop" + loginForm, "/ok": "Shop: Tilaukset" + home})
 	site.save(u, password)
 	for text, exit := range map[string]int{"tilaukset": 0, "Basket": 1, "Shop": 1} {
 		u.Run(fmt.Sprintf(`login(%q, success_text=%q)`, u.Session, text), "--action-timeout=1").Exit(exit)
@@ -160,7 +160,7 @@ func TestSuccessTextDecides(t *testing.T) {
 }
 
 func TestAlreadyLoggedIn(t *testing.T) {
-	u, site := newUser(t), newLoginSite(t, testkit.Pages{"/login": home})
+	u, site := testkit.New(t), newLoginSite(t, testkit.Pages{"/login": home})
 	script := site.save(u, password)
 	u.Prints(script, "already-logged-in")
 	u.Run(password, "auth", "save", "bob", "--url", site.URL+"/login", "--username", "bob").Exit(0)
@@ -168,7 +168,7 @@ func TestAlreadyLoggedIn(t *testing.T) {
 }
 
 func TestIsLoggedOut(t *testing.T) {
-	u := newUser(t)
+	u := testkit.New(t)
 	site := testkit.Serve(t, testkit.Pages{
 		"/form": loginForm, "/sign_in": "<input name=user>", "/front": `<a href=/form>Log in</a>`,
 		"/authors/lessons": "<p>text", "/settings": home + `<input type=password>`, "/hidden": `<div hidden>` + loginForm,

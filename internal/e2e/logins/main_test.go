@@ -15,14 +15,6 @@ import (
 
 func TestMain(m *testing.M) { testkit.Main(m) }
 
-// withVault keeps the user's key in a file, so that no keyring is ever asked.
-func withVault(u *testkit.User) *testkit.User {
-	u.Env = append(u.Env, "BEXEC_VAULT_KEY_FILE="+filepath.Join(u.Home, "vault.key"))
-	return u
-}
-
-func newUser(t *testing.T) *testkit.User { return withVault(testkit.New(t)) }
-
 // lacksEverywhere fails if a file under dir holds one of the texts.
 func lacksEverywhere(t *testing.T, dir string, texts ...string) {
 	t.Helper()

@@ -2,6 +2,7 @@ package logins
 
 import (
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"testing"
@@ -14,7 +15,7 @@ import (
 func restoreFile(u *testkit.User) string { return session.RestoreFile(config.Home(u.Home), u.Session) }
 
 func TestRestoreBringsBackCookiesStorageAndTabs(t *testing.T) {
-	u, site := newUser(t), stateSite(t)
+	u, site := testkit.New(t), stateSite(t)
 	a, b := site.At("a.test"), site.At("b.test")
 	u.OK(setOnTwoSites(site)+fmt.Sprintf(`goto_url(%q); new_tab(%q, label="second"); new_tab("about:blank"); switch_tab("t1")`, b+"/get", b+"/get?2"), "--restore")
 	u.Cmd("session", "close").Exit(0)
@@ -32,7 +33,7 @@ func TestRestoreBringsBackCookiesStorageAndTabs(t *testing.T) {
 }
 
 func TestFailedRestoreKeepsTheFile(t *testing.T) {
-	u, site := newUser(t), stateSite(t)
+	u, site := testkit.New(t), stateSite(t)
 	u.OK(setOnTwoSites(site), "--restore")
 	u.Cmd("session", "close").Exit(0)
 	good := u.Read(restoreFile(u))
@@ -51,11 +52,10 @@ func TestFailedRestoreKeepsTheFile(t *testing.T) {
 	u.OK(`clear_cookies()`, "--restore", "--restore-save=never")
 	closeUnchanged("never", good)
 
-	keyFile := u.Env
 	u.Env = []string{"BEXEC_VAULT_KEY=not the right key"}
 	u.Run(`page_info()`, "--restore").Exit(1).Err("cannot restore")
 	closeUnchanged("wrong key", good)
-	u.Env = keyFile
+	u.Env = nil
 
 	u.OK(`page_info()`)
 	u.Run(`page_info()`, "--restore").Exit(2).Err("already open")
@@ -68,7 +68,7 @@ func TestFailedRestoreKeepsTheFile(t *testing.T) {
 }
 
 func TestSavingResumesAfterANewLogin(t *testing.T) {
-	u, site := newUser(t), stateSite(t)
+	u, site := testkit.New(t), stateSite(t)
 	flags := []string{"--restore", "--restore-check-text=cookie-a", "--action-timeout=0.2"}
 	u.OK(fmt.Sprintf(`goto_url(%q)`, site.At("a.test")+"/get"), flags...)
 	u.Cmd("session", "close")
@@ -83,22 +83,23 @@ except BrowserError:
 }
 
 func TestRestoreSurvivesAKillAndAnIdleExit(t *testing.T) {
-	u, site := withVault(testkit.Alone(t)), stateSite(t)
-	var daemon struct {
-		Running bool
-		PID     int
-	}
-	gone := func() bool { u.Cmd("daemon", "status", "--json").JSON(&daemon); return !daemon.Running }
+	u, site := testkit.Alone(t), stateSite(t)
 	u.OK(setOnTwoSites(site), "--restore")
 	testkit.Eventually(t, "the session is saved unasked", func() bool {
 		return u.Run(fmt.Sprintf(`assert load_state(%q)["origins"] == 2`, restoreFile(u)), "--session=probe").Code == 0
 	})
-	gone()
+	var daemon struct{ PID int }
+	if u.Cmd("daemon", "status", "--json").JSON(&daemon); daemon.PID <= 0 {
+		t.Fatal("no daemon is running")
+	}
 	process, _ := os.FindProcess(daemon.PID)
 	if err := process.Kill(); err != nil {
 		t.Fatal(err)
 	}
-	testkit.Eventually(t, "the daemon is gone", gone)
+	testkit.Eventually(t, "the daemon is gone", func() bool {
+		conn, err := net.Dial("unix", config.Home(u.Home).Socket())
+		return err != nil || conn.Close() != nil
+	})
 
 	u.Prints(getOnTwoSites(site)+`; js("localStorage.k = 'later'")`, bothSites, "--idle-timeout=0.3")
 	testkit.Eventually(t, "the daemon has left", func() bool { _, err := os.Stat(config.Home(u.Home).Socket()); return err != nil })
@@ -106,10 +107,10 @@ func TestRestoreSurvivesAKillAndAnIdleExit(t *testing.T) {
 }
 
 func TestProfileKeepsLogins(t *testing.T) {
-	u, site := newUser(t), stateSite(t)
+	u, site := testkit.New(t), stateSite(t)
 	profile := filepath.Join(u.Dir, "profile")
 	u.OK(setOnTwoSites(site)+`set_cookies({"name": "kept", "value": "1", "expires": 4102444800}); save_state("s.json")`, "--profile", profile)
 	u.Cmd("session", "close").Exit(0)
-	u.Run(getOnTwoSites(site), "--profile", profile).Exit(0).Out("local-a", "kept=1", "local-b")
+	u.Run(getOnTwoSites(site), "--profile", profile).Exit(0).Out("local-a", "kept=1", "local-b").Lacks("sid=")
 	isOwnerOnly(t, profile)
 }

@@ -25,7 +25,7 @@ func setSecret(u *testkit.User, domain, name, value string, flags ...string) {
 
 func TestSecretIsTypedAndNeverSeen(t *testing.T) {
 	const value = `Zq7 "wolf"&<é>/+moon`
-	u := newUser(t)
+	u := testkit.New(t)
 	site := testkit.Serve(t, testkit.Pages{"/": formPage + `<script>plain.oninput = () => {
 		const v = plain.value
 		console.log(v, JSON.stringify({ v }), btoa("me:" + v))
@@ -49,6 +49,7 @@ print(js("[btoa(pw.value), escape(pw.value), encodeURI(pw.value), JSON.stringify
 print(console_log(), page_errors(), network_log(), drain_events())
 page = js("location.origin") + "/page"
 print(http_get(page).text, http_request(page, cookies=True).text, browser_fetch("/page").text)
+print(capture_screenshot(annotate=True))
 click("text=Go")
 print(open(stop_har()).read())`).Exit(0).Out("['echoed'] <secret>echoed</secret>").Lacks("wolf", "moon", "d29sZ", "dvbGY", "3b2xm")
 	if form, _ := url.ParseQuery(site.Requests("/sent")[0].Body); form.Get("pw") != value || form.Get("plain") != value {
@@ -63,7 +64,7 @@ print(open(stop_har()).read())`).Exit(0).Out("['echoed'] <secret>echoed</secret>
 }
 
 func TestSecretGoesOnlyToItsOwnFrames(t *testing.T) {
-	u := newUser(t)
+	u := testkit.New(t)
 	site := testkit.Serve(t, testkit.Pages{"/": formPage})
 	site.Handle("/outer", html(`<iframe src="`+site.At("other.localhost")+`"></iframe><iframe id=boxed sandbox=allow-scripts src="/"></iframe>`))
 	site.Handle("/embeds", html(`<iframe src="`+site.At("www.bank.localhost")+`"></iframe>`))
@@ -98,7 +99,7 @@ print(js("[plain.value, pw.value.length]"))`, site.At("other.localhost")+"/embed
 }
 
 func TestSecretEqualToARef(t *testing.T) {
-	u := withVault(testkit.Alone(t))
+	u := testkit.Alone(t)
 	site := testkit.Serve(t, testkit.Pages{"/": `<button>One</button><button onclick="document.title='two'">Two</button><p>e2</p>`})
 	u.Run("e2", "secrets", "set", "--domain", "127.0.0.1", "--name", "tiny").Exit(0).Err("short")
 	u.Prints(fmt.Sprintf(`
@@ -125,7 +126,7 @@ print(js("plain.value.length"), os.environ.get("BEXEC_VAULT_KEY"))`, "11 None")
 }
 
 func TestCredentialProvider(t *testing.T) {
-	u := withVault(testkit.Alone(t))
+	u := testkit.Alone(t)
 	site := testkit.Serve(t, testkit.Pages{"/": formPage})
 	u.OK(fmt.Sprintf(`goto_url(%q)`, site.URL))
 	u.Cmd("secrets", "set", "--domain", "127.0.0.1", "--name", "pw", "--provider", "mine", "--item", "shop").Exit(1).Err("credentialProviders")
@@ -138,7 +139,7 @@ func TestCredentialProvider(t *testing.T) {
 }
 
 func TestTOTP(t *testing.T) {
-	u := newUser(t)
+	u := testkit.New(t)
 	site := testkit.Serve(t, testkit.Pages{"/": formPage})
 	setSecret(u, "otp.localhost", "otp", "jbsw y3dp ehpk 3pxp", "--totp")
 	codes := u.OK(fmt.Sprintf(`goto_url(%q); fill("#plain", secret("otp")); print(totp("otp"), js("plain.value"))`, site.At("otp.localhost")))
@@ -152,7 +153,7 @@ func TestTOTP(t *testing.T) {
 }
 
 func TestSecretCommands(t *testing.T) {
-	u := withVault(testkit.Alone(t))
+	u := testkit.Alone(t)
 	u.Cmd("secrets", "list", "--json").Exit(0).Out("[]")
 	u.Cmd("secrets", "set", "--domain", "a.test", "--name", "x", "oops-visible").Exit(2).Lacks("oops-visible")
 	u.Cmd("secrets", "set", "--domain", "a.test", "--name", "x", "--stdin").Exit(2).Err("empty")
@@ -170,7 +171,7 @@ func TestSecretCommands(t *testing.T) {
 }
 
 func TestAskUser(t *testing.T) {
-	u := newUser(t)
+	u := testkit.New(t)
 	u.Run(`ask_user("Which code did you get?")`, "--json").Exit(3).Out(`"user_prompt":"Which code did you get?"`, "needs-user-action")
 	cmd := u.Command()
 	cmd.Args = []string{"python3", "-c", "import pty, sys; pty.spawn(sys.argv[1:])", cmd.Path, "-c", `print(ask_user("Code?") * 2)`}
@@ -181,7 +182,7 @@ func TestAskUser(t *testing.T) {
 }
 
 func TestSecretOverHTTPS(t *testing.T) {
-	u, site := newUser(t), httptest.NewTLSServer(html(formPage+`<script>localStorage.k = "v"; document.cookie = "__Host-id=1; Secure; Path=/"</script>`))
+	u, site := testkit.New(t), httptest.NewTLSServer(html(formPage+`<script>localStorage.k = "v"; document.cookie = "__Host-id=1; Secure; Path=/"</script>`))
 	defer site.Close()
 	setSecret(u, "secure.test", "tls", "over-tls-only")
 	u.Prints(fmt.Sprintf(`

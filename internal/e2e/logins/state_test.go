@@ -37,7 +37,7 @@ func getOnTwoSites(site *testkit.Server) string {
 const bothSites = "sid=cookie-a,local-a, sid=cookie-b,local-b,tab-b 1"
 
 func TestStateOutlivesTheSession(t *testing.T) {
-	u, site := newUser(t), stateSite(t)
+	u, site := testkit.New(t), stateSite(t)
 	u.OK(setOnTwoSites(site) + `save_state("plain.json"); save_state("sealed", encrypt=True); save_state("sealed")`)
 	isOwnerOnly(t, filepath.Join(u.Dir, "plain.json"))
 	if !strings.Contains(u.Read("plain.json"), `"httpOnly": true`) || strings.Contains(u.Read("sealed"), "cookie-a") {
@@ -55,7 +55,7 @@ func TestStateOutlivesTheSession(t *testing.T) {
 }
 
 func TestBadStateFileIsLoud(t *testing.T) {
-	u := newUser(t)
+	u := testkit.New(t)
 	u.Write("cut.json", `{"cookies": [{"name": "sid", "value": "TOPSECRET`)
 	u.Run(`print(cookies())`, "--state", "cut.json").Exit(1).Err("cut short").Lacks("TOPSECRET", "[]\n")
 	u.Run(`print(cookies())`, "--state", "missing.json").Exit(1).Err("missing.json")
@@ -63,7 +63,7 @@ func TestBadStateFileIsLoud(t *testing.T) {
 }
 
 func TestAgentBrowserState(t *testing.T) {
-	u, site := newUser(t), stateSite(t)
+	u, site := testkit.New(t), stateSite(t)
 	key := sha256.Sum256([]byte("their key"))
 	block, _ := aes.NewCipher(key[:])
 	gcm, _ := cipher.NewGCMWithRandomNonce(block)
@@ -77,7 +77,7 @@ func TestAgentBrowserState(t *testing.T) {
 }
 
 func TestIndexedDBIsDisclosed(t *testing.T) {
-	u, site := newUser(t), stateSite(t)
+	u, site := testkit.New(t), stateSite(t)
 	u.Run(fmt.Sprintf(`
 goto_url(%q)
 js("""new Promise(done => {
@@ -90,7 +90,7 @@ save_state("s.json")`, site.URL+"/plain")).Exit(0).Err("IndexedDB is not saved",
 }
 
 func TestServiceWorkerStaysOutOfSaving(t *testing.T) {
-	u := newUser(t)
+	u := testkit.New(t)
 	site := testkit.Serve(t, testkit.Pages{
 		"/sw.js": `onfetch = e => e.respondWith(new Response("<script>localStorage.k = 'spoilt'</script>", {headers: {"Content-Type": "text/html"}}))`,
 		"/app":   `<script>localStorage.k = "kept"; navigator.serviceWorker.register("/sw.js")</script>`,
@@ -102,7 +102,7 @@ func TestServiceWorkerStaysOutOfSaving(t *testing.T) {
 }
 
 func TestCookies(t *testing.T) {
-	u, site := newUser(t), stateSite(t)
+	u, site := testkit.New(t), stateSite(t)
 	a := site.At("a.test")
 	u.Write("curl.txt", "curl ^\""+a+"/x^\" ^\r\n  -b ^\"sid=a^%^2Fb; theme=dark^\"")
 	u.Write("cookies.txt", "# Netscape HTTP Cookie File\n#HttpOnly_.b.test\tTRUE\t/\tFALSE\t0\tsid\tnetscape\nb.test\tFALSE\t/\tFALSE\t1000\told\tgone\n")
@@ -120,7 +120,7 @@ set_cookies([{"name": "broken", "value": "a;b"}])`, site.At("www.b.test")+"/get"
 }
 
 func TestStateUnderAnAllowlist(t *testing.T) {
-	u, site := newUser(t), stateSite(t)
+	u, site := testkit.New(t), stateSite(t)
 	u.OK(setOnTwoSites(site), "--restore")
 	u.Cmd("session", "close")
 	u.Run(fmt.Sprintf(`print(goto_url(%q)["title"])`, site.At("a.test")+"/get"), "--restore", "--allowed-domains=a.test").
