@@ -39,7 +39,8 @@ func (f *file) compile(thread *starlark.Thread, name, text string) (*dialect.Pro
 		f.program = program
 		err = f.checkImports(thread)
 	}
-	if err == nil && !isInput(name) { // a later piece may define what this one's functions use
+	// A later piece may define what this one uses, and a slip in one preloaded helper must not stop every script.
+	if err == nil && !isInput(name) && f != f.in.preloaded {
 		err = f.checkNames()
 	}
 	if located, ok := errors.AsType[*parse.Error](err); ok {

@@ -128,3 +128,10 @@ func TestWrapperActsAsItsText(t *testing.T) {
 		runtime.Options{Globals: helpers{"r": &response{text: "héj"}}},
 		"200 héj 3 hé HÉJ True True True 1 True <héj> héjhéj héj-héj  héj héj True ['h', 'é', 'j'] True ['a', 'héj']\n")
 }
+
+func TestWrongArgumentsBlameTheCall(t *testing.T) {
+	_, failure := run(t, "def f(a):\n  return len(a)\n\nf()", runtime.Options{})
+	if failure.Kind != fault.Type || failure.Line != 4 || failure.Message != "f() missing 1 argument (a)" {
+		t.Errorf("%+v", *failure)
+	}
+}

@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"cmp"
+	"context"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,10 +25,9 @@ type file struct {
 	// starred holds what the file's from … import * statements offer.
 	starred []offer
 
-	// loading is closed when the file's code has run; loader is the thread that runs it.
+	// loading is closed when the file's code has run; loader is the context of the thread that runs it.
 	loading chan struct{}
-	loader  *starlark.Thread
-	err     error
+	loader  context.Context
 }
 
 func (in *Interpreter) newFile(path, module string) *file {
@@ -41,20 +41,15 @@ func (f *file) onDisk() bool {
 	return !strings.HasPrefix(f.path, "<") && f.path != "-c" && f.path != "-"
 }
 
-// module runs the file's code, once, and returns its globals. As in Python, a
-// file that imports itself through others gets them as they stand.
+// module runs the file's code, unless that has succeeded before, and returns its
+// globals. As in Python, a file that imports itself through others gets them as they stand.
 func (f *file) module(thread *starlark.Thread) (starlark.Value, error) {
-	switch {
-	case f.loading == nil:
-		f.loading, f.loader = make(chan struct{}), thread
-		_, f.err = f.program.Run(thread)
-		close(f.loading)
-		f.loader = nil
-	case f.loader != nil && f.loader != thread:
-		ctx := pyvalue.Context(thread)
+	ctx := pyvalue.Context(thread)
+	for f.loader != nil && f.loader != ctx {
+		loading := f.loading
 		pyvalue.Blocking(thread, func() {
 			select {
-			case <-f.loading:
+			case <-loading:
 			case <-ctx.Done():
 			}
 		})
@@ -62,7 +57,16 @@ func (f *file) module(thread *starlark.Thread) (starlark.Value, error) {
 			return nil, err
 		}
 	}
-	return f.ns, f.err
+	if f.loading != nil {
+		return f.ns, nil
+	}
+	f.loading, f.loader = make(chan struct{}), ctx
+	_, err := f.program.Run(thread)
+	close(f.loading)
+	if f.loader = nil; err != nil {
+		f.loading = nil
+	}
+	return f.ns, err
 }
 
 // preimported lists the modules that need no import.

@@ -44,6 +44,7 @@ func TestPreloadedHelpers(t *testing.T) {
 	dir := writeFiles(t, "agent_helpers.py", `import helpers
 def _quote(s): return f"<{s}>"
 def title(): return _quote(helpers.title())
+def broken(): return not_defined
 def shout(): return url().upper()`)
 	opts := runtime.Options{HelpersDir: dir, Globals: helpers{"title": constant("T"), "url": constant("u")}}
 	mustPrint(t, `from helpers import shout as loud, BrowserError

@@ -128,3 +128,38 @@ while len(out) < 5_000_000:
     out += "twenty-five characters: é"
 print(hits, len(out), out[-1])`, runtime.Options{}, "100000 5000000 é\n")
 }
+
+type blockedWriter chan struct{}
+
+func (w blockedWriter) Write(data []byte) (int, error) {
+	w <- struct{}{}
+	<-w
+	return len(data), nil
+}
+
+func TestThreadThatCannotStopIsLeftBehind(t *testing.T) {
+	t.Parallel()
+	ctx, expire := context.WithCancel(t.Context())
+	out := make(blockedWriter)
+	defer close(out)
+	go func() {
+		<-out
+		expire()
+	}()
+	in := runtime.New(runtime.Options{Source: []byte("print(1)"), Stdout: out})
+	if failure := asFault(t, in.Run(expiring{ctx})); failure == nil || failure.ExitCode() != fault.ExitTimeout {
+		t.Errorf("gave %+v", failure)
+	}
+	if in.Close() == nil {
+		t.Error("Close claims to have closed the files")
+	}
+}
+
+func TestValuesThatHoldThemselvesPrint(t *testing.T) {
+	mustPrint(t, `import collections
+q = collections.deque(); q.append(q)
+d = {}; d[1] = d.values()
+rows = []; s = struct(rows=rows, name="s"); rows.append(s)
+e = ValueError("v"); e.args = (e,)
+print(len(repr(q)) < 99, d, s, e)`, runtime.Options{}, "True {1: dict_values([...])} struct(name = 's', rows = [struct(name = 's', rows = [...])]) v\n")
+}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"go.starlark.net/starlark"
 
@@ -49,6 +50,8 @@ type Interpreter struct {
 	opts    Options
 	run     *pyvalue.Run
 	machine *dialect.Machine
+	// stuck counts the threads that did not stop when told to, and may hold the lock for good.
+	stuck atomic.Int32
 
 	// The run's lock guards the rest.
 	main *file
@@ -93,31 +96,31 @@ func (in *Interpreter) source() string {
 // Check compiles the script and what it imports, and runs nothing.
 func Check(opts Options) error {
 	in := New(opts)
-	return in.do(context.Background(), func(thread *starlark.Thread) error {
+	_, err := in.attempt(context.Background(), func(thread *starlark.Thread) (starlark.Value, error) {
 		_, err := in.compileMain(thread, in.opts.Name, in.source())
-		return err
+		return nil, err
 	})
+	return err
 }
 
 // Run compiles the script, runs it, and waits for its threads.
 func (in *Interpreter) Run(ctx context.Context) error {
-	return in.do(ctx, func(thread *starlark.Thread) error {
+	_, err := in.do(ctx, func(thread *starlark.Thread) (starlark.Value, error) {
 		_, err := in.execute(thread, in.opts.Name, in.source())
 		if pyvalue.Join(thread, err != nil && !pyvalue.Raised(err, pyvalue.SystemExit)) && err == nil {
-			return pyvalue.Stopped(thread)
+			err = pyvalue.Stopped(thread)
 		}
-		return err
+		return nil, err
 	})
+	return err
 }
 
 // Eval runs one more piece of source on the same globals, and returns the value
 // of its last statement if that is an expression, or else None.
-func (in *Interpreter) Eval(ctx context.Context, source string) (result starlark.Value, err error) {
-	err = in.do(ctx, func(thread *starlark.Thread) error {
-		result, err = in.execute(thread, inputName(len(in.sources)+1), source)
-		return err
+func (in *Interpreter) Eval(ctx context.Context, source string) (starlark.Value, error) {
+	return in.do(ctx, func(thread *starlark.Thread) (starlark.Value, error) {
+		return in.execute(thread, inputName(len(in.sources)+1), source)
 	})
-	return result, err
 }
 
 func (in *Interpreter) execute(thread *starlark.Thread, name, source string) (starlark.Value, error) {
@@ -154,7 +157,7 @@ func Incomplete(source string) bool {
 
 // Global returns the value of one of the script's variables.
 func (in *Interpreter) Global(name string) (v starlark.Value, found bool) {
-	_ = in.run.Do(context.Background(), func(*starlark.Thread) error {
+	_ = in.locked(func(*starlark.Thread) error {
 		v = in.main.ns.Lookup(name)
 		return nil
 	})
@@ -163,17 +166,13 @@ func (in *Interpreter) Global(name string) (v starlark.Value, found bool) {
 
 // Call calls a function of the script on a new thread that ctx bounds. Many
 // goroutines may call at once. ctx is used as it is, without Options.Fork.
-func (in *Interpreter) Call(ctx context.Context, fn starlark.Value, args ...starlark.Value) (result starlark.Value, err error) {
-	err = in.do(ctx, func(thread *starlark.Thread) error {
-		result, err = pyvalue.Call(thread, fn, args...)
-		return err
-	})
-	return result, err
+func (in *Interpreter) Call(ctx context.Context, fn starlark.Value, args ...starlark.Value) (starlark.Value, error) {
+	return in.do(ctx, func(thread *starlark.Thread) (starlark.Value, error) { return pyvalue.Call(thread, fn, args...) })
 }
 
 // Files lists the files that the script has loaded or imported, including any that failed to compile.
 func (in *Interpreter) Files() (paths []string) {
-	_ = in.run.Do(context.Background(), func(*starlark.Thread) error {
+	_ = in.locked(func(*starlark.Thread) error {
 		paths = slices.Clone(in.paths)
 		return nil
 	})
@@ -183,32 +182,13 @@ func (in *Interpreter) Files() (paths []string) {
 // Close stops what still runs, and flushes and closes the script's files. Its
 // error means that something the script wrote may be lost.
 func (in *Interpreter) Close() error {
-	err := in.run.Do(context.Background(), func(thread *starlark.Thread) error {
+	err := in.locked(func(thread *starlark.Thread) error {
 		pyvalue.Join(thread, true)
 		pyvalue.CloseGenerators(thread)
 		return in.run.Finish()
 	})
 	if err != nil {
 		return fault.From(err, fault.OS)
-	}
-	return nil
-}
-
-// do runs fn on a new thread, within the memory limit, and words its error.
-func (in *Interpreter) do(ctx context.Context, fn func(*starlark.Thread) error) error {
-	ctx, unwatch := watchMemory(ctx, cmp.Or(in.opts.MaxMemory, pyvalue.MaxMemory))
-	defer unwatch()
-	err := in.run.Do(ctx, func(thread *starlark.Thread) error {
-		if err := pyvalue.Stopped(thread); err != nil {
-			return err
-		}
-		if err := fn(thread); err != nil {
-			return in.describe(thread, err)
-		}
-		return nil
-	})
-	if err != nil {
-		return fault.From(err, fault.Runtime)
 	}
 	return nil
 }

@@ -55,7 +55,7 @@ func (in *Interpreter) syntaxError(name string, e *parse.Error) *fault.Error {
 	shown, place := excerpt(in.line(name, int(e.Line)), int(e.Col))
 	f := fault.New(fault.Syntax, "%s (line %d, column %d)", e.Message, e.Line, e.Col)
 	f.Hint = e.Hint
-	f.Traceback = fmt.Sprintf("  File %q, line %d\n    %s\n    %*s\n", name, e.Line, shown, place+1, "^")
+	f.Traceback = fmt.Sprintf("  File \"%s\", line %d\n    %s\n    %*s\n", name, e.Line, shown, place+1, "^")
 	if in.isMain(name) {
 		f.Line = int(e.Line)
 	} else {
@@ -119,7 +119,7 @@ func (in *Interpreter) calls(e *pyvalue.Exception) string {
 		switch {
 		case i < maxShownFrames || i >= maxShownFrames+hidden:
 			shown, _ := excerpt(in.line(frame.File, frame.Line), 1)
-			fmt.Fprintf(&out, "  File %q, line %d, in %s\n    %s\n", frame.File, frame.Line, frame.Function, shown)
+			fmt.Fprintf(&out, "  File \"%s\", line %d, in %s\n    %s\n", frame.File, frame.Line, frame.Function, shown)
 		case i == maxShownFrames:
 			fmt.Fprintf(&out, "  [%d more calls]\n", hidden)
 		}

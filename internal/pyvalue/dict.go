@@ -118,8 +118,6 @@ type dictView struct {
 	Object
 	dict  *starlark.Dict
 	class *Class
-	// printing stops the repr of a dict that holds its own view.
-	printing bool
 }
 
 func (v *dictView) Class() *Class        { return v.class }
@@ -128,11 +126,6 @@ func (v *dictView) Len() int             { return v.dict.Len() }
 func (v *dictView) Truth() starlark.Bool { return v.dict.Truth() }
 
 func (v *dictView) String() string {
-	if v.printing {
-		return "..."
-	}
-	v.printing = true
-	defer func() { v.printing = false }()
 	var p printer
 	p.items(nil, v.Type()+"([", v.Iter(), "])")
 	return string(p.out)

@@ -29,6 +29,8 @@ type Exception struct {
 
 	attrs map[string]Value
 	exit  int
+	// inCaller marks arguments that do not fit a function: the fault lies with the call.
+	inCaller bool
 }
 
 // NewException returns class(args…).
@@ -80,10 +82,7 @@ func (e *Exception) Hash() (uint32, error) { return e.class.Hash() }
 func (e *Exception) Error() string         { return e.Str() }
 
 func (e *Exception) String() string {
-	if len(e.Args) == 1 {
-		return e.class.ClassName + "(" + Repr(e.Args[0]) + ")"
-	}
-	return e.class.ClassName + Repr(e.Args)
+	return Repr(e)
 }
 
 func (e *Exception) Str() string {
@@ -188,6 +187,9 @@ func (e *Exception) AttrNames() []string {
 
 func (e *Exception) SetField(name string, v Value) error {
 	if args, ok := v.(starlark.Tuple); ok && name == "args" {
+		if len(args) > 0 && IsInstance(args[0], BaseException) { // it could be e, whose str would never end
+			args = slices.Concat(starlark.Tuple{starlark.String(Str(args[0]))}, args[1:])
+		}
 		e.Args, e.Message = args, ""
 		return nil
 	}

@@ -24,6 +24,9 @@ func AsException(err error) *Exception {
 				e.Stack = eval.CallStack
 			}
 		}
+		if e.inCaller && len(e.Stack) > 1 {
+			e.Stack = e.Stack[:len(e.Stack)-1]
+		}
 	}
 	return e
 }
@@ -104,7 +107,9 @@ func fromInterpreter(err error) *Exception {
 		return Errorf(TypeError, "unhashable type: '%s'", name)
 	case strings.HasPrefix(text, "function ") && (strings.Contains(text, " argument") || strings.Contains(text, " parameter")):
 		name, rest, _ := strings.Cut(strings.TrimPrefix(text, "function "), " ")
-		return Errorf(TypeError, "%s() %s", name, rest)
+		e := Errorf(TypeError, "%s() %s", name, rest)
+		e.inCaller = true
+		return e
 	case strings.Contains(text, ": for parameter "), strings.Contains(text, ": missing argument for "),
 		strings.Contains(text, ": unexpected keyword argument"), strings.Contains(text, " arguments, want "):
 		return Errorf(TypeError, "%s", text)

@@ -4,13 +4,16 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"go.starlark.net/starlark"
+	"go.starlark.net/starlarkstruct"
 )
 
 // Str is Python's str(v).
@@ -71,9 +74,39 @@ func (p *printer) value(v Value) {
 		p.items(v, "{", tableIter(v, ""), "}")
 	case *Exception:
 		p.items(v, v.class.ClassName+"(", indexIter(v.Args), ")")
+	case *starlarkstruct.Struct:
+		p.fields(v)
 	default:
-		p.text(v.String())
+		p.text(foreignRepr(v))
 	}
+}
+
+// fields prints a struct. Only a list or dict inside can lead back to it, and those notice.
+func (p *printer) fields(s *starlarkstruct.Struct) {
+	p.text("struct(")
+	for i, name := range s.AttrNames() {
+		if i > 0 {
+			p.text(", ")
+		}
+		p.text(name + " = ")
+		field, _ := s.Attr(name)
+		p.value(field)
+	}
+	p.text(")")
+}
+
+// printing holds the Go-made containers whose String is running, as that starts a printer of its own.
+var printing sync.Map
+
+func foreignRepr(v Value) string {
+	_, sized := v.(Sized)
+	if _, wraps := v.(Wrapper); (sized || wraps) && reflect.TypeOf(v).Kind() == reflect.Pointer {
+		if _, again := printing.LoadOrStore(v, true); again {
+			return "..."
+		}
+		defer printing.Delete(v)
+	}
+	return v.String()
 }
 
 func (p *printer) items(container Value, before string, next Next, after string) {

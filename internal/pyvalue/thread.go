@@ -131,6 +131,11 @@ func Stopped(thread *Thread) error {
 		}
 		<-ctx.Done()
 	}
+	return StopReason(ctx)
+}
+
+// StopReason is the error of a thread whose context has ended.
+func StopReason(ctx context.Context) *fault.Error {
 	if cause, ok := errors.AsType[*fault.Error](context.Cause(ctx)); ok {
 		return cause
 	}
