@@ -170,6 +170,8 @@ func protocolMethod(v Value, name string) Value {
 	_, sized := v.(Sized)
 	_, nexter := v.(Nexter)
 	switch {
+	case name == "__str__" || name == "__repr__":
+		fn = nullary(func(self Value) (Value, error) { return Convert(self, name[2]) })
 	case name == "__len__" && sized:
 		fn = nullary(func(self Value) (Value, error) {
 			n, err := Len(self)

@@ -176,6 +176,9 @@ func frozenSetMethods() methodTable {
 	}
 }
 
+// smallSet is the size up to which pop takes the item that iteration gives first.
+const smallSet = 64
+
 func setMethods() methodTable {
 	removing := func(strict bool) methodFunc {
 		return withOne(func(_ *Thread, set *starlark.Set, item Value) (Value, error) {
@@ -194,7 +197,12 @@ func setMethods() methodTable {
 			if set.Len() == 0 {
 				return nil, Errorf(KeyError, "pop from an empty set")
 			}
-			return nativeMethod(set, "pop")
+			if set.Len() > smallSet {
+				return nativeMethod(set, "pop")
+			}
+			first, _ := setIter(set)(nil)
+			_, err := set.Delete(first)
+			return first, err
 		}),
 		"update": combining(syntax.PIPE, true), "intersection_update": combining(syntax.AMP, true),
 		"difference_update": combining(syntax.MINUS, true), "symmetric_difference_update": combining(syntax.CIRCUMFLEX, true),

@@ -32,6 +32,9 @@ func storedKey(key Value, has func(Value) bool) Value {
 	if _, ok := key.(starlark.String); ok {
 		return key
 	}
+	if items, ok := Unwrap(key).(starlark.Tuple); ok {
+		return tupleKey(key, items, has)
+	}
 	if other := twin(key); other != nil && has(other) {
 		return other
 	}
