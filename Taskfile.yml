@@ -65,6 +65,11 @@ tasks:
     cmds:
       - bin/bexec{{exeExt}} help --markdown > docs/helpers.md
 
+  python:
+    desc: Regenerate the language tests' expected output with python3 (3.11)
+    cmds:
+      - go test ./runtime -run TestPython -update
+
   bench:
     desc: Time bexec beside agent-browser and Playwright (-- -browser chromium, -- -only form)
     deps: [build]

@@ -101,7 +101,7 @@ func TestEvalKeepsGlobals(t *testing.T) {
 		{"def g(): return later", "None"}, {"later = 7", "None"}, {"g()", "7"},
 	} {
 		v, err := in.Eval(t.Context(), step[0])
-		got := ""
+		var got string
 		if err != nil {
 			got = string(asFault(t, err).Kind)
 		} else {

@@ -254,7 +254,7 @@ func readEscape(s string, binary bool) (r rune, size int) {
 	if at := strings.IndexByte("\\'\"abfnrtv", s[1]); at >= 0 {
 		return rune("\\'\"\a\b\f\n\r\t\v"[at]), 2
 	}
-	digits := 0
+	var digits int
 	switch c := s[1]; {
 	case c == '\n':
 		return -1, 2

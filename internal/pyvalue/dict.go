@@ -72,7 +72,8 @@ func dictSetDefault(d *starlark.Dict, c call) (Value, error) {
 
 func dictPopItem(d *starlark.Dict) (Value, error) {
 	var last Value
-	for last = range d.Entries() { //nolint:revive // the table is linked forwards only
+	for key := range d.Entries() { // the table is linked forwards only
+		last = key
 	}
 	if last == nil {
 		return nil, Errorf(KeyError, "popitem(): dictionary is empty")

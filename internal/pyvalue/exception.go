@@ -69,7 +69,7 @@ func constructException(class *Class, args starlark.Tuple, kwargs []starlark.Tup
 		if !slices.Contains(e.fields(), name) {
 			return nil, Errorf(TypeError, "%s() takes no keyword arguments", class.ClassName)
 		}
-		e.With(name, pair[1])
+		e = e.With(name, pair[1])
 	}
 	return e, nil
 }
@@ -193,7 +193,7 @@ func (e *Exception) SetField(name string, v Value) error {
 		e.Args, e.Message = args, ""
 		return nil
 	}
-	e.With(name, v)
+	_ = e.With(name, v)
 	return nil
 }
 

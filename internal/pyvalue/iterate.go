@@ -44,7 +44,7 @@ type Nexter interface {
 	Next(thread *Thread) (Value, error)
 }
 
-// ErrBreak, returned by Iterate's callback, ends the iteration without an error.
+// ErrBreak is what Iterate's callback returns to end the iteration without an error.
 var ErrBreak = errors.New("break")
 
 // Iterate calls fn with each item of v. It notices the script's deadline.

@@ -70,9 +70,10 @@ func (t *template) expand(s string, depth int) (string, error) {
 func closingBrace(s string) int {
 	open := 1
 	for i := range len(s) {
-		if s[i] == '{' {
+		switch s[i] {
+		case '{':
 			open++
-		} else if s[i] == '}' {
+		case '}':
 			if open--; open == 0 {
 				return i
 			}

@@ -36,7 +36,7 @@ func File(src string) (stmts []Stmt, err error) {
 	return stmts, nil
 }
 
-// Recover, when deferred, turns a panic with an *Error into the function's result.
+// Recover is deferred to turn a panic with an *Error into the function's result.
 func Recover(err *error) {
 	switch p := recover().(type) {
 	case nil:

@@ -23,11 +23,11 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// Expr is an expression, and Stmt a statement.
-type (
-	Expr interface{ At() Pos }
-	Stmt interface{ At() Pos }
-)
+// Expr is an expression.
+type Expr interface{ At() Pos }
+
+// Stmt is a statement.
+type Stmt interface{ At() Pos }
 
 // The expressions. An optional part that is left out is nil.
 type (
