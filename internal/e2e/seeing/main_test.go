@@ -3,6 +3,7 @@ package seeing
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"bexec/internal/testkit"
@@ -27,7 +28,10 @@ func open(t *testing.T, pages testkit.Pages) (*testkit.User, *testkit.Server) {
 	t.Helper()
 	t.Parallel()
 	server, u := testkit.Serve(t, pages), testkit.New(t)
-	u.OK(fmt.Sprintf(`goto_url(%q); assert wait_for_js("document.readyState == 'complete'", timeout=60)`, server.At("a.test")))
+	u.OK(fmt.Sprintf("goto_url(%q)", server.At("a.test")))
+	if strings.Contains(pages["/"], "<iframe") { // goto_url gives frames only a few seconds
+		u.OK(`assert wait_for_js("document.readyState == 'complete'", timeout=60)`)
+	}
 	return u, server
 }
 

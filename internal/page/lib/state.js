@@ -108,7 +108,7 @@ function statesOf(el, role, disabled) {
   if (role === "option" && el instanceof HTMLOptionElement && el.selected) states.push("selected");
   // Most elements have no other state, and one question about their attributes settles that.
   const attributes = el.getAttributeNames().join();
-  if (/aria-|required|readonly/.test(attributes)) {
+  if (/pressed|selected|expanded|required|readonly|invalid/.test(attributes)) {
     if (role === "button" && /true|mixed/.test(aria("pressed") ?? "")) states.push(aria("pressed") === "true" ? "pressed" : "pressed=mixed");
     if (aria("selected") === "true" && !(el instanceof HTMLOptionElement)) states.push("selected");
     if (/true|false/.test(aria("expanded") ?? "") && !role.startsWith("Disclosure")) states.push(aria("expanded") === "true" ? "expanded" : "expanded=false");

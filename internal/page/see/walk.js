@@ -150,11 +150,11 @@ function walk(root, options) {
     name = clip(name, role === "clickable" ? 80 : 1000);
     /** @type {Line} */
     const line = { d: depth, r: role, i: numberOf(el, role, name), n: name || undefined };
-    const states = statesOf(el, role, (control || clickable) && (disabled || el.matches(":disabled")));
+    const states = statesOf(el, role, (control || clickable) && (disabled || (!(el instanceof HTMLAnchorElement) && el.matches(":disabled"))));
     if (clickable && role !== "clickable") states.push("clickable");
     if (el instanceof HTMLLabelElement && el.control && checkedState(el.control)) states.push("checked");
     if (states.length) line.s = states.join(" ");
-    if (role !== "link" && role !== "heading") line.v = clip(fieldValue(el, role, name), 1000) || undefined;
+    if (role !== "link" && role !== "heading" && !(el instanceof HTMLButtonElement && role === "button")) line.v = clip(fieldValue(el, role, name), 1000) || undefined;
     if (interactive && !name && (role === "alert" || (clickable && role !== "clickable"))) line.t = clip(squeeze(visibleText(el)), role === "alert" ? 200 : 80);
     if (role === "Iframe") line.f = frameIds.get(el);
     if (el instanceof HTMLIFrameElement && el.loading === "lazy" && el.src && el.contentDocument?.URL === "about:blank") line.w = "loads when it is scrolled to";
