@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"os"
 	"path/filepath"
 	"sync"
 	"time"
@@ -23,9 +24,13 @@ const greetingWait = 20 * time.Second
 // errNotDelivered means that the daemon certainly did not run the request.
 var errNotDelivered = errors.New("the daemon left before it read the request")
 
+// ErrNotRunning is the answer of an Existing client that finds no daemon.
+var ErrNotRunning = errors.New("no daemon is running")
+
 // Client sends requests to one user's daemon, each on a connection of its own.
 type Client struct {
-	home config.Home
+	home        config.Home
+	neverStarts bool
 
 	mu   sync.Mutex
 	idle []*conn
@@ -39,6 +44,10 @@ type conn struct {
 
 // New returns a client that has not dialled yet.
 func New(home config.Home) *Client { return &Client{home: home} }
+
+// Existing returns a client that never starts a daemon. Asking Running first would
+// not do: a daemon that is dying still takes connections.
+func Existing(home config.Home) *Client { return &Client{home: home, neverStarts: true} }
 
 // Running reports whether a daemon is listening, without starting one.
 func (c *Client) Running() bool {
@@ -81,6 +90,9 @@ func (c *Client) Do(ctx context.Context, request *wire.Request, args []byte) (*w
 			return nil, nil, context.Cause(ctx)
 		case err == nil:
 			notice.Add(ctx, "The daemon was another build of bexec and had no browser open; it has been replaced.")
+		case errors.Is(err, os.ErrDeadlineExceeded):
+			return nil, nil, fault.New(fault.Lost, "the daemon has not answered for %v, so %s was not run", greetingWait, request.Helper).
+				WithHint("if it stays frozen, kill it: `bexec daemon logs` gives its process id")
 		case !errors.Is(err, errNotDelivered):
 			return nil, nil, fault.New(fault.Lost, "lost the daemon during %s, which may or may not have happened: %v", request.Helper, err).
 				WithHint("the next command starts a new daemon; `bexec daemon logs` may say why this one ended")
@@ -100,7 +112,7 @@ func (l *conn) exchange(ctx context.Context, request *wire.Request, args []byte)
 		l.greeted = true
 		_ = l.SetDeadline(time.Time{})
 	}
-	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
+	if errors.Is(err, os.ErrDeadlineExceeded) {
 		return nil, nil, err
 	} else if err != nil {
 		return nil, nil, errNotDelivered
@@ -124,7 +136,10 @@ func (c *Client) get(ctx context.Context) (*conn, error) {
 		return link, nil
 	}
 	c.mu.Unlock()
-	if link, err := c.dial(); err == nil || fault.Is(err, fault.Lost) {
+	switch link, err := c.dial(); {
+	case err != nil && c.neverStarts:
+		return nil, ErrNotRunning
+	case err == nil || fault.Is(err, fault.Lost):
 		return link, err
 	}
 	return c.start(ctx)

@@ -20,13 +20,13 @@ import (
 
 // Call runs a control helper for the settings' session, if a daemon is running.
 func Call(ctx context.Context, settings *config.Settings, helper string, args, result any) (running bool, err error) {
-	daemon := client.New(settings.Home)
+	daemon := client.Existing(settings.Home)
 	defer daemon.Close()
-	if !daemon.Running() {
+	e := &builtins.Env{Host: &builtins.Host{Daemon: daemon}, Settings: settings}
+	if err = e.Call(ctx, helper, args, result); errors.Is(err, client.ErrNotRunning) {
 		return false, nil
 	}
-	e := &builtins.Env{Host: &builtins.Host{Daemon: daemon}, Settings: settings}
-	return true, e.Call(ctx, helper, args, result)
+	return true, err
 }
 
 // Daemon describes the daemon and its open sessions.
