@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -18,6 +19,7 @@ const (
 	scratchPrefix = "bexec-browser-"
 	lockName      = "bexec.lock"
 	holderName    = "bexec.holder"
+	singletonName = "SingletonLock"
 )
 
 // profile is the disk space of one launched browser.
@@ -26,6 +28,8 @@ type profile struct {
 	kept    bool   // dir is the user's, and outlives the browser
 	scratch string // temporary files, and dir itself unless it is kept
 	locks   []*flock.Flock
+	// holderFile names us to others. One that is found without the lock is a killed holder's.
+	holderFile string
 }
 
 func openProfile(o LaunchOptions) (*profile, error) {
@@ -76,10 +80,28 @@ func (p *profile) claim(holder string) error {
 		return p.inUse(cmp.Or(string(other), "another bexec session"))
 	}
 	p.locks = append(p.locks, lock)
-	if pid := singletonHolder(p.dir); pid != 0 {
+	if _, err := os.Stat(holderFile); err == nil {
+		p.outliveOrphan()
+	}
+	if pid, _ := singletonHolder(p.dir); pid != 0 {
 		return p.inUse(fmt.Sprintf("a browser with process id %d", pid))
 	}
+	p.holderFile = holderFile
 	return os.WriteFile(holderFile, fmt.Appendf(nil, "%s (process %d)", holder, os.Getpid()), 0o600)
+}
+
+// outliveOrphan follows a holder that was killed. Its browser may still be saving the
+// profile; or it went with its container, and Chrome would honour that host's lock for ever.
+func (p *profile) outliveOrphan() {
+	for deadline := time.Now().Add(2 * shutdownGrace); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		pid, elsewhere := singletonHolder(p.dir)
+		if elsewhere {
+			_ = os.Remove(filepath.Join(p.dir, singletonName))
+		}
+		if pid == 0 {
+			return
+		}
+	}
 }
 
 func (p *profile) inUse(holder string) error {
@@ -87,18 +109,31 @@ func (p *profile) inUse(holder string) error {
 		WithHint("close that one first, or give this session another --profile")
 }
 
-// singletonHolder is the live process that Chrome's own lock, a link to HOST-PID, names.
-func singletonHolder(dir string) int {
-	link, _ := os.Readlink(filepath.Join(dir, "SingletonLock"))
+// singletonHolder is the live browser that Chrome's own lock, a link to HOST-PID,
+// names on this host, or 0. It also reports whether the lock is another host's.
+func singletonHolder(dir string) (pid int, elsewhere bool) {
+	link, _ := os.Readlink(filepath.Join(dir, singletonName))
 	host, _ := os.Hostname()
 	number, here := strings.CutPrefix(link, host+"-")
-	if pid, _ := strconv.Atoi(number); here && pid > 0 && isRunning(pid) {
-		return pid
+	if pid, _ := strconv.Atoi(number); here && pid > 0 && isRunning(pid) && mayBeBrowser(pid) {
+		return pid, false
 	}
-	return 0
+	return 0, link != "" && !here
+}
+
+// mayBeBrowser is false where the system shows a process to be a zombie, or another
+// program that was given a dead browser's id, as happens after a restart.
+func mayBeBrowser(pid int) bool {
+	command, err := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
+	program, _, _ := strings.Cut(strings.ToLower(string(command)), "\x00")
+	return err != nil || strings.Contains(string(command), "--user-data-dir") ||
+		slices.ContainsFunc([]string{"chrom", "edge", "brave", "vivaldi", "opera"}, func(name string) bool { return strings.Contains(program, name) })
 }
 
 func (p *profile) release() {
+	if p.holderFile != "" {
+		_ = os.Remove(p.holderFile)
+	}
 	for _, lock := range p.locks {
 		lock.Close()
 	}
