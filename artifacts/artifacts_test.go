@@ -53,6 +53,17 @@ func TestTornLineLosesOnlyItself(t *testing.T) {
 	}
 }
 
+func TestAnotherWritersTornLineLosesOnlyItself(t *testing.T) {
+	d := Open(t.TempDir())
+	defer d.Close()
+	_ = d.Append(Event{Text: "whole"})
+	_, _ = d.log.WriteString(`{"v":1,"ts_ms":1,"te`)
+	_ = d.Append(Event{Text: "next"})
+	if got := texts(t, d); !slices.Equal(got, []string{"whole", "next"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestLaterFormatIsRefused(t *testing.T) {
 	d := Open(t.TempDir())
 	_ = os.WriteFile(filepath.Join(d.Path, EventsFile), []byte(`{"v":2}`+"\n"), 0o600)

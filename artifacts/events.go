@@ -1,6 +1,8 @@
 package artifacts
 
 import (
+	"bytes"
+	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -83,15 +85,35 @@ func (d *Dir) Append(e Event) error {
 			line = append([]byte{'\n'}, line...)
 		}
 	}
-	_, err = d.log.Write(line)
-	if size, _ := d.log.Seek(0, 1); err != nil || size > maxLogBytes {
+	n, err := d.log.Write(line)
+	size, _ := d.log.Seek(0, io.SeekCurrent)
+	if err != nil && n > 0 {
+		d.blank(size-int64(n), line[:n])
+	}
+	if err != nil || size > maxLogBytes {
 		d.closeLog()
 		d.rotate()
 	}
 	return err
 }
 
-// openLog also reports whether a full disk or a crash left half a line at the end.
+// blank overwrites with spaces the part of a line that fitted on a full disk, so
+// that the next line, from whichever process, still parses. Cutting it off could
+// take that line too.
+func (d *Dir) blank(offset int64, part []byte) {
+	file, err := os.OpenFile(d.log.Name(), os.O_RDWR, 0)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	found := make([]byte, len(part))
+	if _, err := file.ReadAt(found, offset); err == nil && bytes.Equal(found, part) {
+		kept := len(part) - len(bytes.TrimPrefix(part, []byte{'\n'}))
+		_, _ = file.WriteAt(bytes.Repeat([]byte{' '}, len(part)-kept), offset+int64(kept))
+	}
+}
+
+// openLog also reports whether a crash left half a line at the end.
 func (d *Dir) openLog() (file *os.File, torn bool, err error) {
 	open := func() (*os.File, error) {
 		return os.OpenFile(filepath.Join(d.Path, EventsFile), os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
@@ -108,7 +130,7 @@ func (d *Dir) openLog() (file *os.File, torn bool, err error) {
 	if size, _ := file.Seek(0, 2); size > 0 {
 		_, _ = file.ReadAt(last, size-1)
 	}
-	return file, last[0] != '\n', nil
+	return file, last[0] != '\n' && last[0] != ' ', nil
 }
 
 // rotate sets a full log aside, unless another process just did.

@@ -2,6 +2,7 @@ package artifacts
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -95,8 +96,7 @@ func (t *tail) drain() error {
 		} else if err != nil {
 			return err
 		}
-		var e Event
-		err = json.Unmarshal(t.partial, &e)
+		e, err := parseLine(t.partial)
 		t.partial = t.partial[:0]
 		if e.Version > eventVersion {
 			return fault.New(fault.Value, "%s was written by a later bexec (format %d)", t.file.Name(), e.Version).WithHint("upgrade bexec to read it")
@@ -107,6 +107,17 @@ func (t *tail) drain() error {
 			}
 		}
 	}
+}
+
+// parseLine also finds an event that one process wrote straight after another's torn line.
+func parseLine(line []byte) (e Event, err error) {
+	if err = json.Unmarshal(line, &e); err == nil || e.Version > eventVersion {
+		return e, err
+	}
+	if start := bytes.LastIndex(line, []byte(`{"v":1,"ts_ms":`)); start > 0 {
+		return parseLine(line[start:])
+	}
+	return e, err
 }
 
 func (t *tail) close() {

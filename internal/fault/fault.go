@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"syscall"
 )
 
 // Kind is the name of the exception class that a script sees.
@@ -107,6 +108,9 @@ func From(err error, fallback Kind) *Error {
 		e.Kind = kind
 	}
 	e.Message = err.Error()
+	if e.Hint == "" && (errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)) {
+		e.Hint = "make room on that disk; `bexec session prune` deletes logs, screenshots and traces"
+	}
 	return &e
 }
 

@@ -71,6 +71,7 @@ func fromPathError(err error) *Exception {
 	reason = strings.ToUpper(reason[:1]) + reason[1:]
 	e := NewException(errnoClass(errno), starlark.MakeInt(int(errno)), starlark.String(reason))
 	e.Message = e.Str() + ": " + Repr(starlark.String(pathErr.Path))
+	e.Hint = fault.From(errno, fault.OS).Hint
 	return e.With("filename", starlark.String(pathErr.Path))
 }
 
