@@ -29,9 +29,16 @@ func (o LaunchOptions) arguments(program, profileDir string) []string {
 		"BackForwardCache", "RenderDocument", "PaintHolding", "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup",
 		"Translate", "MediaRouter", "DialMediaRouteProvider", "OptimizationHints", "AutofillServerCommunication",
 		"NetworkTimeServiceQuerying", "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "Prerender2",
+		// It would hold a page's timers back after each input event until the next frame.
+		"DeferRendererTasksAfterInput",
+		// A process kept in reserve serves one context, and slows the start of the first.
+		"SpareRendererForSitePerProcess",
 	}
 	if !IsHeadlessShell(program) {
 		args = append(args, "--no-startup-window")
+	} else if runtime.GOOS == "linux" {
+		// One process fewer to start; on Linux it has no sandbox of its own to lose.
+		enabled = append(enabled, "NetworkServiceInProcess2")
 	}
 	if !o.Headed {
 		args = append(args, "--headless", "--window-size=1280,720", "--hide-scrollbars", "--mute-audio",

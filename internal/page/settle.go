@@ -68,9 +68,6 @@ func (f *Frame) conclude(ctx context.Context, before mark, err error) error {
 	return unlessDialog(err, before)
 }
 
-// nextTask resolves after the timers that are already due.
-const nextTask = "() => new Promise((resolve) => setTimeout(resolve))"
-
 // flush returns when the page has reported all that the input made it ask for.
 // Input is acknowledged on another channel than those reports take.
 func (f *Frame) flush(ctx context.Context) error {
@@ -79,7 +76,8 @@ func (f *Frame) flush(ctx context.Context) error {
 	}
 	w, err := f.World(ctx)
 	if err == nil {
-		_, err = w.Send(nextTask).unlessLeaving(ctx, nil)
+		w.Install(viewLibrary())
+		_, err = w.Send("nextTask").unlessLeaving(ctx, nil)
 	}
 	if f.Detached() {
 		return nil

@@ -33,19 +33,21 @@ type Tab struct {
 	hands, camera chan struct{}
 
 	// mu guards what follows, and the state of the tab's frames. It is never held across a wait.
-	mu       sync.Mutex
-	changed  chan struct{} // closed at the next change; nil while nobody waits
-	label    string
-	parts    []*Part
-	frames   map[string]*Frame
-	requests requests
-	notices  notices
-	dialog   *Dialog
-	pointer  pointer
-	popups   []*Tab // those not yet reported
-	opener   *Tab
-	moves    int // commits, in any frame
-	log      eventLog
+	mu        sync.Mutex
+	changed   chan struct{} // closed at the next change; nil while nobody waits
+	label     string
+	parts     []*Part
+	frames    map[string]*Frame
+	requests  requests
+	notices   notices
+	dialog    *Dialog
+	pointer   pointer
+	popups    []*Tab // those not yet reported
+	opener    *Tab
+	needs     map[*Library]int
+	preloaded map[*Library]bool
+	moves     int // commits, in any frame
+	log       eventLog
 
 	windowsAsked, windowsCame int
 	windowURL                 string    // of the window last asked for
@@ -66,6 +68,7 @@ type Tab struct {
 func newTab(c *Context, a attached) *Tab {
 	t := &Tab{ID: a.Info.ID, Context: c, Session: c.Browser.Conn.Attached(a.SessionID)}
 	t.hands, t.camera = make(chan struct{}, 1), make(chan struct{}, 1)
+	t.needs, t.preloaded = map[*Library]int{}, map[*Library]bool{}
 	t.main = &Frame{Tab: t, ID: t.ID, session: t.Session, url: cmp.Or(a.Info.URL, blankURL)}
 	t.frames = map[string]*Frame{t.ID: t.main}
 	return t

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"strings"
 	"sync"
 
@@ -69,7 +70,9 @@ func (t *Tab) onWorldEvent(e cdpconn.Event) {
 		if p.Context.Aux.IsDefault {
 			f.page, f.session, f.origin = w, e.Session, p.Context.Origin
 		} else if p.Context.Name == WorldName {
-			f.isolated = w
+			if f.isolated = w; f == t.main {
+				w.installed = maps.Clone(t.preloaded)
+			}
 		}
 	}
 	if e.Method == "Runtime.executionContextCreated" {
@@ -118,9 +121,7 @@ func (f *Frame) World(ctx context.Context) (*World, error) {
 		} else if w != nil {
 			return w, nil
 		}
-		// A policy of its own, even an empty one, lets the world's timers run in a frame that may run no scripts.
-		params := map[string]string{"frameId": f.ID, "worldName": WorldName, "contentSecurityPolicy": ""}
-		err := t.Await(ctx, s.Send(page.CommandCreateIsolatedWorld, params), nil)
+		_, err := Do(ctx, t, s, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: cdp.FrameID(f.ID), WorldName: WorldName})
 		if err != nil && !isRefusal(err) && !errors.Is(err, ErrNavigated) {
 			return nil, err
 		}
@@ -186,9 +187,20 @@ func (w *World) Install(lib *Library) {
 		w.installed = map[*Library]bool{}
 	}
 	w.installed[lib] = true
-	w.Session.Send(runtime.CommandEvaluate, runtime.EvaluateParams{
-		Expression: lib.Source + "\n//# sourceURL=bexec/" + lib.Name, UniqueContextID: w.uniqueID, Silent: new(true),
-	})
+	source := lib.Source + "\n//# sourceURL=bexec/" + lib.Name
+	w.Session.Send(runtime.CommandEvaluate, runtime.EvaluateParams{Expression: source, UniqueContextID: w.uniqueID, Silent: new(true)})
+	if t := w.Frame.Tab; w.Frame == t.main && t.neededAgain(lib) {
+		params := page.AddScriptToEvaluateOnNewDocumentParams{Source: source, WorldName: WorldName}
+		w.Session.SendThen(page.CommandAddScriptToEvaluateOnNewDocument, params, func(jsontext.Value) {
+			t.update(func() { t.preloaded[lib] = true })
+		})
+	}
+}
+
+// neededAgain is true the second time that a document of the tab needs a
+// library. From then on the browser keeps it, and installs it in each new one.
+func (t *Tab) neededAgain(lib *Library) bool {
+	return locked(t, func() bool { t.needs[lib]++; return t.needs[lib] == 2 })
 }
 
 // Pending is a call into a World whose result has not been read.
