@@ -5,6 +5,10 @@ vars:
   SUDO:
     sh: '[ "$(id -u 2>/dev/null)" = 0 ] || echo sudo'
 
+env:
+  # Property tests try the same cases on every run. Set another seed to try new ones.
+  RAPID_SEED: 1
+
 tasks:
   build:
     desc: Build bin/bexec

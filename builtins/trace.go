@@ -5,8 +5,6 @@ import (
 	"os"
 	"path/filepath"
 
-	cdppage "github.com/chromedp/cdproto/page"
-
 	"bexec/internal/evidence"
 	"bexec/internal/page"
 	"bexec/internal/wire"
@@ -48,7 +46,7 @@ func saveEvidence(ctx context.Context, c *Call, a evidenceArgs) (None, error) {
 			_ = os.WriteFile(filepath.Join(a.Dir, name), data, 0o600) // the others may still fit
 		}
 	}
-	shot, err := page.Do(ctx, tab, tab.Session, cdppage.CaptureScreenshot, cdppage.CaptureScreenshotParams{})
+	shot, err := tab.Screenshot(ctx, page.ShotOptions{})
 	if err != nil {
 		return None{}, err
 	}

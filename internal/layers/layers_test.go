@@ -18,7 +18,7 @@ var layers = [][]string{
 	{"internal/client", "internal/daemon"},
 	{"builtins"},
 	{"internal/session"},
-	{"internal"}, // what helpers do
+	{"internal", "skills"}, // what helpers do
 	{"cdpconn", "artifacts"},
 	{"internal/config", "internal/pyvalue", "internal/fault", "internal/notice", "internal/suggest", "internal/textfile", "internal/safefile"},
 }

@@ -109,7 +109,7 @@ function askReact({ op, subject }) {
     if (notes.watched.has(root)) return;
     notes.watched.add(root);
     let current = root.current;
-    Object.defineProperty(root, "current", { get: () => current, set: (next) => count((current = next)) });
+    Object.defineProperty(root, "current", { get: () => current, set(next) { count((current = next)); } });
   };
 
   switch (op) {

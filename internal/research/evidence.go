@@ -103,7 +103,7 @@ type match struct {
 func weigh(constraints []Constraint, candidates []*Candidate) []Finding {
 	wanted := map[string]bool{}
 	for _, c := range constraints {
-		for _, t := range terms.Of(c.Text + " " + c.Subject) {
+		for _, t := range slices.Concat(terms.Of(c.Text), terms.Of(c.Subject)) {
 			for _, token := range t.Tokens() {
 				wanted[token] = true
 			}
