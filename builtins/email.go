@@ -62,7 +62,7 @@ func withInbox[R any](ctx context.Context, c *Call, read func(*mail.Inbox) (R, e
 	if err != nil {
 		return result, err
 	}
-	box, err := account.Open(ctx)
+	box, err := account.Open(ctx, mail.Route{Proxy: c.Settings.Launch.Proxy, Rules: c.Session.Rules()})
 	if err != nil {
 		return result, err
 	}

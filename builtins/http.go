@@ -116,7 +116,7 @@ func (o sizeOption) check() error {
 type httpGetArgs struct {
 	URL string `json:"url" help:"an http or https address"`
 	getOptions
-	UseProxy bool `json:"use_proxy" default:"False" help:"must be false: only --proxy ever reroutes a request"`
+	UseProxy bool `json:"use_proxy" default:"False" help:"changes nothing: the session's proxy, or else HTTP_PROXY and HTTPS_PROXY, always apply"`
 	sizeOption
 }
 

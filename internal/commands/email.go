@@ -2,10 +2,12 @@ package commands
 
 import (
 	"cmp"
+	"context"
 	"os"
 
 	"github.com/urfave/cli/v2"
 
+	"bexec/builtins"
 	"bexec/internal/mail"
 	"bexec/internal/vault"
 )
@@ -38,7 +40,10 @@ func emailSetup(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := account.Try(c.Context); err != nil {
+	err = withEnv(c, func(ctx context.Context, e *builtins.Env) error {
+		return account.Try(ctx, mail.Route{Proxy: e.Settings.Launch.Proxy, Rules: e.Rules})
+	})
+	if err != nil {
 		return err
 	}
 	return changeVault(c, "Scripts now read "+account.Address, func(v *vault.Contents) error { v.Mail = account; return nil })

@@ -1,10 +1,8 @@
 package mail
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -15,26 +13,39 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"bexec/internal/fault"
+	"bexec/internal/web/fetch"
 )
 
-const agentMailAPI = "https://api.agentmail.to"
+const (
+	agentMailAPI      = "https://api.agentmail.to"
+	agentMailAttempts = 4
+)
 
-type agentMailInbox struct{ Account }
+type agentMailInbox struct {
+	Account
+	client *fetch.Client
+}
 
-func openAgentMail(a Account) (*agentMailInbox, error) {
+func openAgentMail(a Account, route Route) (*agentMailInbox, error) {
 	a.Server = strings.TrimSuffix(strings.TrimSuffix(cmp.Or(a.Server, agentMailAPI), "/"), "/v0")
-	if u, err := url.Parse(a.Server); err != nil || u.Scheme != "https" && (u.Scheme != "http" || !isLoopback(u.Hostname())) {
+	u, err := url.Parse(a.Server)
+	if err != nil || u.Scheme != "https" && (u.Scheme != "http" || !isLoopback(u.Hostname()) || !route.staysHere()) {
 		return nil, fault.New(fault.Usage, "%q is not an https address", a.Server).WithHint("AgentMail's is %s", agentMailAPI)
 	}
-	return &agentMailInbox{a}, nil
+	if err := route.check(u); err != nil {
+		return nil, err
+	}
+	client, err := fetch.New(fetch.Options{Proxy: route.Proxy})
+	return &agentMailInbox{a, client}, err
 }
 
 // createInbox has AgentMail make an inbox and returns its address. Asking again gives the same one.
-func (a Account) createInbox(ctx context.Context) (string, error) {
-	b, err := openAgentMail(a)
+func (a Account) createInbox(ctx context.Context, route Route) (string, error) {
+	b, err := openAgentMail(a, route)
 	if err != nil {
 		return "", err
 	}
+	defer b.close()
 	var created struct {
 		ID string `json:"inbox_id"`
 	}
@@ -44,16 +55,25 @@ func (a Account) createInbox(ctx context.Context) (string, error) {
 	return created.ID, err
 }
 
-func (b *agentMailInbox) list(ctx context.Context, limit int, since time.Time) ([]Summary, error) {
-	query := url.Values{"limit": {strconv.Itoa(limit)}}
+func (b *agentMailInbox) list(ctx context.Context, limit int, since time.Time) (messages []Summary, err error) {
+	query := url.Values{"limit": {strconv.Itoa(limit)}, "labels": {"received"}} // an inbox also lists what it sent
 	if !since.IsZero() {
 		query.Set("after", since.Add(-time.Second).UTC().Format(time.RFC3339))
 	}
-	var page struct {
-		Messages []Summary `json:"messages"`
+	for range MaxList { // a page may be short, or empty, and still have a next one
+		var page struct {
+			Messages []Summary `json:"messages"`
+			Next     string    `json:"next_page_token"`
+		}
+		if _, err := b.call(ctx, http.MethodGet, b.messagesPath()+"?"+query.Encode(), nil, &page); err != nil {
+			return nil, err
+		}
+		if messages = append(messages, page.Messages...); len(messages) >= limit || page.Next == "" {
+			break
+		}
+		query.Set("page_token", page.Next)
 	}
-	_, err := b.call(ctx, http.MethodGet, b.messagesPath()+"?"+query.Encode(), nil, &page)
-	return page.Messages, err
+	return messages[:min(limit, len(messages))], nil
 }
 
 func (b *agentMailInbox) get(ctx context.Context, id string) (*Message, error) {
@@ -70,30 +90,55 @@ func (b *agentMailInbox) get(ctx context.Context, id string) (*Message, error) {
 
 func (b *agentMailInbox) pause(ctx context.Context) error { return sleep(ctx, nil, pollInterval) }
 
-func (b *agentMailInbox) close() {}
+func (b *agentMailInbox) close() { b.client.Close() }
 
 func (b *agentMailInbox) messagesPath() string {
 	return "/inboxes/" + url.PathEscape(b.Address) + "/messages"
 }
 
+// call may repeat its request: reading changes nothing, and client_id makes creating safe too.
 func (b *agentMailInbox) call(ctx context.Context, method, path string, body []byte, out any) (status int, err error) {
-	request, err := http.NewRequestWithContext(ctx, method, b.Server+"/v0"+path, bytes.NewReader(body))
-	if err != nil {
-		return 0, err
+	request := fetch.Request{
+		Method: method, URL: b.Server + "/v0" + path, Body: body, Timeout: requestWait, MaxBytes: 4 * maxMessage, NoRedirect: true, NoRetry: true,
+		Header: http.Header{"Authorization": {"Bearer " + b.Password}, "Content-Type": {"application/json"}},
 	}
-	request.Header.Set("Authorization", "Bearer "+b.Password)
-	request.Header.Set("Content-Type", "application/json")
-	response, err := (&http.Client{Timeout: requestWait}).Do(request)
-	if err != nil {
-		return 0, fault.New(fault.Runtime, "cannot reach AgentMail: %v", err).WithHint("check the connection")
+	for attempt := 1; ; attempt++ {
+		response, err := b.client.Do(ctx, request)
+		if err != nil {
+			return 0, err
+		}
+		if response.Status/100 == 2 {
+			if err := json.Unmarshal(response.Body, out, jsontext.AllowInvalidUTF8(true)); err != nil {
+				return response.Status, fault.New(fault.Runtime, "cannot read AgentMail's answer: %v", err)
+			}
+			return response.Status, nil
+		}
+		wait, asked := response.RetryAfter()
+		if !asked {
+			wait = time.Duration(attempt) * pollInterval / 2
+		}
+		if !isPassing(response.Status) || attempt == agentMailAttempts || wait > requestWait {
+			return response.Status, b.refusal(response)
+		}
+		if err := sleep(ctx, nil, wait); err != nil {
+			return 0, err
+		}
 	}
-	defer response.Body.Close()
-	if response.StatusCode/100 != 2 {
-		return response.StatusCode, fault.New(fault.Runtime, "AgentMail answered %s to %s %s", response.Status, method, request.URL.Path).
-			WithHint("check the API key and the address with `bexec email setup`")
+}
+
+func isPassing(status int) bool {
+	return status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
+}
+
+func (b *agentMailInbox) refusal(response *fetch.Response) error {
+	var said struct {
+		Message string `json:"message"`
 	}
-	if err := json.UnmarshalRead(io.LimitReader(response.Body, maxMessage), out, jsontext.AllowInvalidUTF8(true)); err != nil {
-		return response.StatusCode, fault.New(fault.Runtime, "cannot read AgentMail's answer: %v", err)
+	_ = json.Unmarshal(response.Body, &said) // the status alone will do
+	reason := cmp.Or(oneLine(strings.ReplaceAll(said.Message, b.Password, "***")), response.Reason())
+	failure := fault.New(fault.Runtime, "AgentMail answered %d to %s: %.300s", response.Status, response.URL, reason)
+	if isPassing(response.Status) {
+		return failure.WithHint("try again later")
 	}
-	return response.StatusCode, nil
+	return failure.WithHint("check the API key and the address with `bexec email setup`")
 }

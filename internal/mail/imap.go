@@ -33,9 +33,9 @@ type imapInbox struct {
 	summaries map[imap.UID]Summary
 }
 
-func openIMAP(ctx context.Context, a Account) (*imapInbox, error) {
+func openIMAP(ctx context.Context, a Account, route Route) (*imapInbox, error) {
 	b := &imapInbox{server: a.Server, arrived: make(chan struct{}, 1), summaries: map[imap.UID]Summary{}}
-	if err := b.dial(ctx); err != nil {
+	if err := b.dial(ctx, route); err != nil {
 		return nil, err
 	}
 	defer b.bound()()
@@ -54,14 +54,19 @@ func openIMAP(ctx context.Context, a Account) (*imapInbox, error) {
 	return b, nil
 }
 
-// dial connects with TLS, from the start or by STARTTLS. Only loopback may go without.
-func (b *imapInbox) dial(ctx context.Context) error {
+// dial connects with TLS, from the start or by STARTTLS. Only what stays on this machine may go without.
+func (b *imapInbox) dial(ctx context.Context, route Route) error {
 	u, err := parseServer(b.server)
+	if err == nil {
+		err = route.check(u)
+	}
 	if err != nil {
 		return err
 	}
-	conn, err := (&net.Dialer{Timeout: requestWait}).DialContext(ctx, "tcp", u.Host)
-	if err != nil {
+	conn, err := route.dial(ctx, u)
+	if err != nil && route.Proxy != "" {
+		return b.failed("connecting", err).WithHint("mail goes through the session's proxy, which must allow port %s; or read it in a session without one", u.Port())
+	} else if err != nil {
 		return b.failed("connecting", err)
 	}
 	b.release = context.AfterFunc(ctx, func() { _ = conn.Close() })
@@ -72,7 +77,7 @@ func (b *imapInbox) dial(ctx context.Context) error {
 	switch {
 	case u.Scheme == "imaps":
 		b.client = imapclient.New(tls.Client(conn, options.TLSConfig), options)
-	case isLoopback(u.Hostname()):
+	case isLoopback(u.Hostname()) && route.staysHere():
 		b.client = imapclient.New(conn, options)
 	default:
 		defer time.AfterFunc(requestWait, func() { _ = conn.Close() }).Stop()
@@ -201,6 +206,7 @@ func (b *imapInbox) pause(ctx context.Context) error {
 }
 
 func (b *imapInbox) close() {
+	b.client.Logout() // its answer changes nothing
 	b.release()
 	_ = b.client.Close()
 }

@@ -73,13 +73,13 @@ type inbox interface {
 type Inbox struct{ inbox }
 
 // Open connects to the account's inbox. The connection ends with ctx.
-func (a Account) Open(ctx context.Context) (*Inbox, error) {
+func (a Account) Open(ctx context.Context, route Route) (*Inbox, error) {
 	var box inbox
 	var err error
 	if a.Kind == AgentMail {
-		box, err = openAgentMail(a)
+		box, err = openAgentMail(a, route)
 	} else {
-		box, err = openIMAP(ctx, a)
+		box, err = openIMAP(ctx, a, route)
 	}
 	if err != nil {
 		return nil, err
@@ -88,13 +88,13 @@ func (a Account) Open(ctx context.Context) (*Inbox, error) {
 }
 
 // Try checks that the inbox can be read. An AgentMail account without an address gets one.
-func (a *Account) Try(ctx context.Context) (err error) {
+func (a *Account) Try(ctx context.Context, route Route) (err error) {
 	if a.Kind == AgentMail && a.Address == "" {
-		if a.Address, err = a.createInbox(ctx); err != nil {
+		if a.Address, err = a.createInbox(ctx, route); err != nil {
 			return err
 		}
 	}
-	box, err := a.Open(ctx)
+	box, err := a.Open(ctx, route)
 	if err != nil {
 		return err
 	}

@@ -6,9 +6,12 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"bexec/internal/fault"
+	"bexec/internal/guard"
 	"bexec/internal/mail/mailtest"
 )
 
@@ -19,7 +22,7 @@ const alternative = "From: =?ISO-8859-1?Q?Caf=E9?= <no-reply@cafe.test>\nTo: me@
 
 func open(t *testing.T, ctx context.Context, a Account) *Inbox { //nolint:revive // t comes first in a test helper
 	t.Helper()
-	box, err := a.Open(ctx)
+	box, err := a.Open(ctx, Route{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -82,11 +85,11 @@ func TestIMAPWaitsForNewMail(t *testing.T) {
 func TestIMAPErrorsHideThePassword(t *testing.T) {
 	a := account(mailtest.Start(t))
 	a.Password = "wrong-password"
-	if _, err := a.Open(t.Context()); err == nil || !strings.Contains(err.Error(), "signing in") || strings.Contains(err.Error(), a.Password) {
+	if _, err := a.Open(t.Context(), Route{}); err == nil || !strings.Contains(err.Error(), "signing in") || strings.Contains(err.Error(), a.Password) {
 		t.Errorf("wrong password: %v", err)
 	}
 	a.Password, a.Server = mailtest.Password, strings.Replace(a.Server, "imap://", "imaps://", 1)
-	if _, err := a.Open(t.Context()); err == nil {
+	if _, err := a.Open(t.Context(), Route{}); err == nil {
 		t.Error("signed in without the TLS that was asked for")
 	}
 }
@@ -115,11 +118,11 @@ func TestAgentMail(t *testing.T) {
 	defer server.Close()
 
 	a := Account{Kind: AgentMail, Server: server.URL, Password: "other"}
-	if err := a.Try(t.Context()); err == nil || !strings.Contains(err.Error(), "401") {
+	if err := a.Try(t.Context(), Route{}); err == nil || !strings.Contains(err.Error(), "401") {
 		t.Errorf("wrong key: %v", err)
 	}
 	a.Password = "key"
-	if err := a.Try(t.Context()); err != nil {
+	if err := a.Try(t.Context(), Route{}); err != nil {
 		t.Fatal(err)
 	}
 	box := open(t, t.Context(), a)
@@ -129,5 +132,42 @@ func TestAgentMail(t *testing.T) {
 	}
 	if _, err := box.Get(t.Context(), "other"); err == nil || !strings.Contains(err.Error(), "no message") {
 		t.Errorf("unknown id: %v", err)
+	}
+}
+
+func TestAgentMailPagesRetriesAndLeavesOutSentMail(t *testing.T) {
+	var requests atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch n := requests.Add(1); {
+		case n <= 2:
+			w.Header().Set("Retry-After", "0")
+			w.WriteHeader([]int{http.StatusTooManyRequests, http.StatusInternalServerError}[n-1])
+		case strings.Contains(r.URL.Path, "gone"):
+			http.Error(w, `{"name":"ForbiddenError","message":"key lacks message_read"}`, http.StatusForbidden)
+		case r.FormValue("labels") != "received":
+			fmt.Fprint(w, `{"messages":[{"message_id":"sent"}]}`)
+		case r.FormValue("page_token") == "":
+			fmt.Fprint(w, `{"messages":[{"message_id":"1"}],"next_page_token":"a+b"}`)
+		case r.FormValue("page_token") == "a+b":
+			fmt.Fprint(w, `{"messages":[{"message_id":"2"},{"message_id":"3"}],"next_page_token":"c"}`)
+		}
+	}))
+	defer server.Close()
+	box := open(t, t.Context(), Account{Kind: AgentMail, Server: server.URL, Address: "x@agentmail.test", Password: "hidden"})
+	if got, err := box.List(t.Context(), 2, time.Time{}); err != nil || len(got) != 2 || got[0].ID != "1" || got[1].ID != "2" {
+		t.Errorf("%+v, %v", got, err)
+	}
+	if _, err := box.Get(t.Context(), "gone"); err == nil || !strings.Contains(err.Error(), "key lacks message_read") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheDomainListsCoverBothKinds(t *testing.T) {
+	api := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a request was sent") }))
+	defer api.Close()
+	for _, a := range []Account{account(mailtest.Start(t)), {Kind: AgentMail, Server: api.URL}} {
+		if err := a.Try(t.Context(), Route{Rules: guard.Rules{Deny: []string{"127.0.0.1"}}}); !fault.Is(err, fault.Policy) {
+			t.Errorf("%s: got %v", a.Kind, err)
+		}
 	}
 }

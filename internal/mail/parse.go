@@ -25,10 +25,11 @@ func parseMessage(raw []byte) *Message {
 	m := &Message{}
 	reader, _ := gomail.CreateReader(bytes.NewReader(raw))
 	if reader == nil {
-		m.Text = strings.ToValidUTF8(string(raw), "\uFFFD")
+		m.Text = readable(string(raw))
 		return m.finish()
 	}
-	m.Subject, _ = reader.Header.Subject() // on an error it is the undecoded text
+	subject, _ := reader.Header.Subject() // on an error it is the undecoded text
+	m.Subject = readable(subject)
 	m.From, m.To = strings.Join(addresses(reader.Header, "From"), ", "), addresses(reader.Header, "To")
 	for {
 		part, _ := reader.NextPart()
@@ -46,9 +47,12 @@ func (m *Message) addPart(kind string, body io.Reader) {
 	field := map[string]*string{"text/plain": &m.Text, "text/html": &m.HTML}[kind]
 	if field != nil {
 		text, _ := io.ReadAll(body)
-		*field += strings.ReplaceAll(string(text), "\r\n", "\n")
+		*field += strings.ReplaceAll(readable(string(text)), "\r\n", "\n")
 	}
 }
+
+// readable replaces the bytes of a part that lies about its charset, or was cut within a character.
+func readable(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 
 // finish fills in the text and the preview where they are missing.
 func (m *Message) finish() *Message {
@@ -66,14 +70,14 @@ func addresses(header gomail.Header, key string) []string {
 	list, err := header.AddressList(key)
 	if err != nil {
 		text, _ := header.Text(key)
-		return []string{text}
+		return []string{readable(text)}
 	}
 	var texts []string
 	for _, a := range list {
 		if a.Name == "" {
-			texts = append(texts, a.Address)
+			texts = append(texts, readable(a.Address))
 		} else {
-			texts = append(texts, a.Name+" <"+a.Address+">")
+			texts = append(texts, readable(a.Name+" <"+a.Address+">"))
 		}
 	}
 	return texts

@@ -38,6 +38,24 @@ func (g *Gate) dial(ctx context.Context, to target, upstream *url.URL) (net.Conn
 		}
 		return conn, nil
 	}
+	return dialSOCKS(ctx, to, upstream)
+}
+
+// DialThrough connects to a host by way of an HTTP or SOCKS proxy, which looks its name up.
+func DialThrough(ctx context.Context, upstream *url.URL, host string, port int) (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	if speaksHTTP(upstream) {
+		return dialHTTP(ctx, target{host, port}, upstream)
+	}
+	return dialSOCKS(ctx, target{host, port}, upstream)
+}
+
+func speaksHTTP(upstream *url.URL) bool {
+	return upstream.Scheme == "http" || upstream.Scheme == "https"
+}
+
+func dialSOCKS(ctx context.Context, to target, upstream *url.URL) (net.Conn, error) {
 	dialer, err := proxy.FromURL(upstream, proxy.Direct)
 	if err != nil {
 		return nil, proxyFailed(upstream, to, err)

@@ -131,7 +131,7 @@ func (g *Gate) connect(ctx context.Context, browser net.Conn, to target) {
 	if upstream != nil && upstream.User != nil && !sameUser(browser) {
 		return
 	}
-	if upstream != nil && (upstream.Scheme == "http" || upstream.Scheme == "https") {
+	if upstream != nil && speaksHTTP(upstream) {
 		reply(browser, replyConnected)
 		if err := g.throughHTTP(ctx, browser, to, upstream); err != nil && ctx.Err() == nil {
 			g.report(to, err)

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -78,23 +79,44 @@ func (g *Gate) forward(ctx context.Context, browser net.Conn, request *http.Requ
 }
 
 func tunnelThrough(ctx context.Context, browser io.Writer, fromBrowser io.Reader, to target, upstream *url.URL) error {
+	server, err := dialHTTP(ctx, to, upstream)
+	if err == nil {
+		splice(ctx, browser, fromBrowser, server)
+	}
+	return err
+}
+
+// dialHTTP has an HTTP proxy open a tunnel to the target.
+func dialHTTP(ctx context.Context, to target, upstream *url.URL) (net.Conn, error) {
 	server, err := dialProxy(ctx, upstream)
 	if err != nil {
-		return proxyFailed(upstream, to, err)
+		return nil, proxyFailed(upstream, to, err)
 	}
-	defer server.Close()
 	defer context.AfterFunc(ctx, func() { server.Close() })()
-	switch response, err := askToConnect(server, to, upstream.User); {
+	response, early, err := askToConnect(server, to, upstream.User)
+	switch {
 	case err != nil:
-		return proxyFailed(upstream, to, err)
+		err = proxyFailed(upstream, to, err)
 	case response.StatusCode == http.StatusProxyAuthRequired:
-		return proxyRefused(upstream)
+		err = proxyRefused(upstream)
 	case response.StatusCode/100 != 2:
-		return proxyFailed(upstream, to, errors.New("it answered "+response.Status))
+		err = proxyFailed(upstream, to, errors.New("it answered "+response.Status))
+	case len(early) > 0:
+		return greetedConn{server, io.MultiReader(bytes.NewReader(early), server)}, nil
+	default:
+		return server, nil
 	}
-	splice(ctx, browser, fromBrowser, server)
-	return nil
+	server.Close()
+	return nil, err
 }
+
+// greetedConn is a tunnel whose first bytes came along with the proxy's reply.
+type greetedConn struct {
+	net.Conn
+	in io.Reader
+}
+
+func (c greetedConn) Read(p []byte) (int, error) { return c.in.Read(p) }
 
 func dialProxy(ctx context.Context, upstream *url.URL) (net.Conn, error) {
 	dialer := &net.Dialer{Timeout: dialTimeout}
@@ -104,8 +126,8 @@ func dialProxy(ctx context.Context, upstream *url.URL) (net.Conn, error) {
 	return dialer.DialContext(ctx, "tcp", net.JoinHostPort(upstream.Hostname(), cmp.Or(upstream.Port(), "80")))
 }
 
-// askToConnect may buffer its reading: the far server says nothing until the browser has spoken.
-func askToConnect(server net.Conn, to target, user *url.Userinfo) (*http.Response, error) {
+// askToConnect returns the proxy's reply, and what it has read of the far server's words.
+func askToConnect(server net.Conn, to target, user *url.Userinfo) (*http.Response, []byte, error) {
 	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: to.String()}, Host: to.String(), Header: http.Header{}}
 	if user != nil {
 		password, _ := user.Password()
@@ -114,7 +136,10 @@ func askToConnect(server net.Conn, to target, user *url.Userinfo) (*http.Respons
 	_ = server.SetDeadline(time.Now().Add(dialTimeout))
 	defer server.SetDeadline(time.Time{}) //nolint:errcheck // A closed connection fails on its next use.
 	if err := request.Write(server); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return http.ReadResponse(bufio.NewReader(io.LimitReader(server, maxReplyHeader)), request)
+	in := bufio.NewReader(io.LimitReader(server, maxReplyHeader))
+	response, err := http.ReadResponse(in, request)
+	early, _ := in.Peek(in.Buffered())
+	return response, early, err
 }

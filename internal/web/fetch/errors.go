@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"os"
 
 	"bexec/internal/fault"
 )
@@ -60,9 +59,7 @@ func (x *exchange) explain(ctx context.Context, err error) error {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return fault.New(NetworkError, "the answer from %s ended before it was complete", where).WithHint("try again")
 	case unreachable && op.Op == "proxyconnect":
-		return failure.WithHint("check the address given with --proxy")
-	case unreachable && x.client.proxy == nil && os.Getenv("HTTPS_PROXY")+os.Getenv("https_proxy") != "":
-		return failure.WithHint("HTTPS_PROXY is not read; if this site is behind that proxy, pass it with --proxy")
+		return failure.WithHint("check the proxy's address in --proxy, or else in HTTP_PROXY and HTTPS_PROXY")
 	case unreachable:
 		return failure.WithHint("check the address, and that the server is running")
 	}

@@ -286,9 +286,23 @@ func TestProxy(t *testing.T) {
 			t.Errorf("%s: got %v", address, err)
 		}
 	}
+}
+
+func TestProxyVariables(t *testing.T) {
+	proxy := serve(t, func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, r.RequestURI) })
 	t.Setenv("HTTP_PROXY", proxy)
-	if r := mustDo(t, Request{URL: strings.Replace(serve(t, echo), "127.0.0.1", "site.localhost", 1)}); r.Status != http.StatusOK {
-		t.Errorf("the environment rerouted the request: %d", r.Status)
+	t.Setenv("NO_PROXY", "inner.test")
+	if r := mustDo(t, Request{URL: "http://site.test/x"}); r.Text() != "http://site.test/x" {
+		t.Errorf("got %q", r.Text())
+	}
+	choose, _ := proxyChooser("")
+	for _, address := range []string{"http://a.inner.test/", "http://127.0.0.1:1/", "http://localhost/", "http://site.localhost/"} {
+		if u, _ := ParseURL(address); choose(u) != nil {
+			t.Errorf("%s would go through the proxy", address)
+		}
+	}
+	if r, err := do(t, Options{Proxy: serve(t, http.NotFound)}, Request{URL: "http://inner.test/"}); err != nil || r.Status != http.StatusNotFound {
+		t.Errorf("a named proxy did not outrank the variables: %v, %v", r, err)
 	}
 }
 

@@ -165,7 +165,8 @@ func (x *exchange) send(ctx context.Context) (*Response, error) {
 			return nil, err
 		}
 	}
-	ctx, err := x.Zone.enter(ctx, x.url.Hostname(), x.client.proxy != nil)
+	proxy := x.client.proxyFor(x.url)
+	ctx, err := x.Zone.enter(ctx, x.url.Hostname(), proxy != nil)
 	if err != nil {
 		return nil, err
 	}
@@ -182,7 +183,7 @@ func (x *exchange) send(ctx context.Context) (*Response, error) {
 		return nil, x.explain(ctx, err)
 	}
 	defer raw.Body.Close()
-	if err := x.client.proxyRefusal(raw.StatusCode); err != nil {
+	if err := proxyRefusal(proxy, raw.StatusCode); err != nil {
 		return nil, err
 	}
 	response := &Response{URL: address, Status: raw.StatusCode, Header: raw.Header}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http/httptrace"
 	"net/netip"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -62,7 +61,7 @@ func refusePrivate(host string) error {
 func isPrivate(host string) bool {
 	ip, err := netip.ParseAddr(host)
 	if err != nil {
-		return strings.HasSuffix("."+strings.TrimSuffix(host, "."), ".localhost")
+		return isUnderLocalhost(host)
 	}
 	ip = ip.Unmap()
 	return !ip.IsGlobalUnicast() || ip.IsPrivate() || netip.MustParsePrefix("100.64.0.0/10").Contains(ip)
