@@ -52,9 +52,7 @@ func create(ctx context.Context, o Order) (Browser, error) {
 	if err != nil {
 		return Browser{}, err
 	}
-	var reply map[string]any
-	_ = json.Unmarshal(data, &reply, jsontext.AllowInvalidUTF8(true))
-	text := func(field string) string { s, _ := reply[field].(string); return s }
+	text := fieldsOf(data)
 	b := Browser{Provider: p.name, ID: text("id"), LiveURL: text(p.liveField), Expires: time.Now().Add(time.Duration(o.Minutes) * time.Minute)}
 	endpoint, err := url.Parse(text(p.endpointField))
 	if b.ID == "" || err != nil || endpoint.Host == "" {
@@ -65,31 +63,47 @@ func create(ctx context.Context, o Order) (Browser, error) {
 		addParameter(endpoint, p.keepAliveParameter, "true")
 	}
 	b.Endpoint = endpoint.String()
+	if p.livePath != "" {
+		ctx, cancel := context.WithTimeout(ctx, stopTimeout)
+		defer cancel()
+		_, data, _ = o.send(ctx, p, http.MethodGet, withID(p.livePath, b.ID), nil) // The browser works without a live view.
+		b.LiveURL = fieldsOf(data)(p.liveField)
+	}
 	return b, nil
 }
 
-func (p provider) createBody(o Order) map[string]any {
-	body := map[string]any{}
+// fieldsOf returns what reads a reply's text fields, as "" where there is none.
+func fieldsOf(data []byte) func(field string) string {
+	var reply object
+	_ = json.Unmarshal(data, &reply, jsontext.AllowInvalidUTF8(true))
+	return func(field string) string { s, _ := reply[field].(string); return s }
+}
+
+func withID(path, id string) string { return strings.Replace(path, "{id}", url.PathEscape(id), 1) }
+
+func (p provider) createBody(o Order) object {
+	body := object{}
 	set(body, p.timeoutField, int64(time.Duration(o.Minutes)*time.Minute/p.timeoutUnit))
 	set(body, p.profileField, o.ProfileID)
 	set(body, p.projectField, o.Project)
 	set(body, p.keepAliveField, !o.NoKeepAlive)
-	set(body, p.proxySwitch, o.ProxyCountry != "")
-	if p.proxySwitch == "" { // Browser Use spells countries in lower case, Hyperbrowser in upper.
-		set(body, p.countryField, strings.ToLower(o.ProxyCountry))
-	} else {
-		set(body, p.countryField, strings.ToUpper(o.ProxyCountry))
+	set(body, p.persistField, o.ProfileID != "")
+	if o.ProxyCountry != "" {
+		maps.Copy(body, p.proxyIn(strings.Replace(strings.ToUpper(o.ProxyCountry), "UK", "GB", 1)))
 	}
 	return body
 }
 
 // set stores a value at a dotted path, unless either is empty.
-func set(body map[string]any, path string, value any) {
+func set(body object, path string, value any) {
 	if path == "" || value == "" || value == false {
 		return
 	}
 	if outer, rest, nested := strings.Cut(path, "."); nested {
-		inner := map[string]any{}
+		inner, exists := body[outer].(object)
+		if !exists {
+			inner = object{}
+		}
 		set(inner, rest, value)
 		path, value = outer, inner
 	}
@@ -114,7 +128,7 @@ func stop(o Order, id string) error {
 		time.Sleep(time.Duration(attempt) * 300 * time.Millisecond)
 		ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
 		var status int
-		status, _, err = o.send(ctx, p, p.stopMethod, strings.Replace(p.stopPath, "{id}", url.PathEscape(id), 1), body)
+		status, _, err = o.send(ctx, p, p.stopMethod, withID(p.stopPath, id), body)
 		cancel()
 		if err == nil || status == http.StatusNotFound || status == http.StatusGone {
 			return nil
@@ -127,7 +141,7 @@ func stop(o Order, id string) error {
 		WithHint("run `bexec remote stop` again, or stop it in the provider's dashboard")
 }
 
-func (o Order) send(ctx context.Context, p provider, method, path string, body map[string]any) (status int, reply []byte, err error) {
+func (o Order) send(ctx context.Context, p provider, method, path string, body object) (status int, reply []byte, err error) {
 	var payload []byte
 	if method != http.MethodGet {
 		payload, _ = json.Marshal(body, json.Deterministic(true))
@@ -150,8 +164,13 @@ func (o Order) send(ctx context.Context, p provider, method, path string, body m
 		return response.StatusCode, reply, nil
 	}
 	failure := fault.New(fault.Lost, "%s answered %s: %s", p.name, response.Status, o.excerpt(string(reply)))
-	if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
+	switch response.StatusCode {
+	case http.StatusUnauthorized, http.StatusForbidden:
 		failure.Hint = "check " + p.keyVariable + ", and what your plan allows"
+	case http.StatusPaymentRequired:
+		failure.Hint = "check the account's credit, and what your plan allows"
+	case http.StatusTooManyRequests:
+		failure.Hint = "the plan allows no more browsers for now; stop one, or wait"
 	}
 	return response.StatusCode, nil, failure
 }

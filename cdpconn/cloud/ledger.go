@@ -42,11 +42,12 @@ func (l Ledger) enter(o Order, b Browser) (release func()) {
 }
 
 func (l Ledger) stop(o Order, b Browser) error {
-	err := stop(o, b.ID)
-	if err == nil {
-		l.strike(b)
+	// A provider may refuse to stop what it has ended itself.
+	if err := stop(o, b.ID); err != nil && time.Now().Before(b.Expires) {
+		return err
 	}
-	return err
+	l.strike(b)
+	return nil
 }
 
 func (l Ledger) strike(b Browser) {

@@ -92,20 +92,17 @@ func needKey(provider, variable string) error {
 }
 
 func (o Order) check(p provider) error {
-	const longest = 24 * 60
 	switch {
 	case o.Key == "":
 		return needKey(p.name, p.keyVariable)
 	case !keepsKeyPrivate(o.API):
 		return fault.New(fault.Usage, "the cloud API's address must be https, or http on this machine").WithHint("correct BEXEC_CLOUD_API or the config's cloud.api")
-	case o.Minutes < 1 || o.Minutes > longest:
-		return fault.New(fault.Usage, "a cloud browser lives for 1 to %d minutes, not %d", longest, o.Minutes)
-	case o.ProfileID != "" && p.profileField == "":
-		return fault.New(fault.Usage, "bexec cannot choose a profile at %s", p.name).WithHint("leave --profile-id out, and use --state")
+	case o.Minutes < 1 || o.Minutes > p.longest:
+		return fault.New(fault.Usage, "a browser at %s lives for 1 to %d minutes, not %d", p.name, p.longest, o.Minutes)
 	case o.ProfileName != "" && (p.profilesPath == "" || o.ProfileID != ""):
 		return fault.New(fault.Usage, "--profile-name works only at browser-use, and not with --profile-id").WithHint("give --profile-id alone")
-	case o.ProxyCountry != "" && p.countryField == "":
-		return fault.New(fault.Usage, "bexec cannot choose a proxy country at %s", p.name).WithHint("leave --proxy-country out")
+	case o.ProxyCountry != "" && len(o.ProxyCountry) != 2:
+		return fault.New(fault.Usage, "%q is not a country's code", o.ProxyCountry).WithHint("give two letters, such as de")
 	}
 	return nil
 }

@@ -38,7 +38,9 @@ func TestCompleteRefuses(t *testing.T) {
 		"unknown provider":    {Order{Provider: "steal"}, steel, fault.Usage},
 		"key in the clear":    {Order{API: "http://steel.test"}, steel, fault.Usage},
 		"negative lifetime":   {Order{Minutes: -1}, steel, fault.Usage},
-		"option not on offer": {Order{ProxyCountry: "de"}, steel, fault.Usage},
+		"option not on offer": {Order{ProfileName: "work"}, steel, fault.Usage},
+		"a country's name":    {Order{ProxyCountry: "Germany"}, steel, fault.Usage},
+		"past its limit":      {Order{Minutes: 361}, env{"BROWSERBASE_API_KEY": "k"}, fault.Usage},
 	} {
 		if _, err := c.order.Complete(c.env.get, Order{}); !fault.Is(err, c.want) {
 			t.Errorf("%s: got %v, want %s", name, err, c.want)

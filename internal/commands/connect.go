@@ -35,7 +35,7 @@ func connectCommands() []*cli.Command {
 			Flags: []cli.Flag{
 				&cli.StringFlag{Name: "provider", Usage: "`NAME`: " + strings.Join(cloud.Providers(), ", ")},
 				&cli.IntFlag{Name: "minutes", Usage: "the provider ends it after `N` minutes", DefaultText: "15"},
-				&cli.StringFlag{Name: "profile-id", Usage: "start from the provider's stored profile `ID`"},
+				&cli.StringFlag{Name: "profile-id", Usage: "use and update the provider's stored profile `ID`"},
 				&cli.StringFlag{Name: "profile-name", Usage: "the same by `NAME` (Browser Use)"},
 				&cli.StringFlag{Name: "proxy-country", Usage: "use the provider's proxy in the country `CODE`"},
 				&cli.BoolFlag{Name: "no-keep-alive", Usage: "let the provider end it when the connection drops"},

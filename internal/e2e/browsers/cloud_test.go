@@ -79,6 +79,9 @@ func newProvider(t *testing.T, a api, browser *testkit.Running) (*provider, *tes
 		}
 		p.billed.Add(-1)
 	})
+	handle("GET /sessions/b1/debug", "", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"debuggerFullscreenUrl":"https://live.test/b1"}`)
+	})
 	p.Handle("GET /json/version", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, `{"webSocketDebuggerUrl":"ws://localhost/devtools/browser/front"}`)
 	})
@@ -109,7 +112,7 @@ func TestEachProviderStartsServesReconnectsAndStops(t *testing.T) {
 		t.Run(a.name, func(t *testing.T) {
 			p, b := newProvider(t, a, browser)
 			r := ask(b, 0, "remote", "start", "--provider", a.name)
-			if r.Status != "connected" || r.Browser.Mode != "remote-cloud" || (r.LiveURL == "") != (a.name == "browserbase") {
+			if r.Status != "connected" || r.Browser.Mode != "remote-cloud" || r.LiveURL != "https://live.test/b1" {
 				t.Errorf("%+v", r)
 			}
 			b.Cmd("remote", "start").Exit(0).Lacks(apiKey)
