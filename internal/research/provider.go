@@ -17,8 +17,6 @@ import (
 	"bexec/internal/wire"
 )
 
-const braveEndpoint = "https://api.search.brave.com/res/v1/web/search"
-
 // Settings is the "search" section of the user's config.
 type Settings struct {
 	// Backend is searxng or brave. An Endpoint alone means searxng.
@@ -89,20 +87,33 @@ func (s Settings) ask(ctx context.Context, q Query, send Sender) ([]any, error) 
 		return nil, err
 	}
 	response, err := send(ctx, address, header)
+	for retries := 0; err == nil && retries < braveRetries && waitForBrave(ctx, response); retries++ {
+		response, err = send(ctx, address, header)
+	}
 	if err != nil {
 		return nil, err
 	}
 	var answer any
 	err = wire.Unmarshal(response.Body, &answer)
 	rows, _, found := rowsOf(answer)
-	if err != nil || !response.OK() || !found {
-		hint := "check search.endpoint, and that SearXNG lists json under search.formats"
-		if s.Backend == "brave" {
-			hint = "check the key and the plan's limits"
+	if complaint := complaintOf(answer); err != nil || !response.OK() || !found || len(rows) == 0 && complaint != "" {
+		if key := header.Get(braveKeyHeader); key != "" {
+			complaint = strings.ReplaceAll(complaint, key, "***")
 		}
-		return nil, fault.New(fault.Runtime, "the search provider at %s answered %d without results", config.Redact(response.URL), response.Status).WithHint("%s", hint)
+		return nil, fault.New(fault.Runtime, "the search provider at %s answered %d: %s", config.Redact(response.URL), response.Status, cmp.Or(complaint, "no list of results")).
+			WithHint("%s", s.hintFor(response.Status))
 	}
 	return rows, nil
+}
+
+func (s Settings) hintFor(status int) string {
+	switch {
+	case s.Backend == "brave":
+		return "check the key and the plan's limits"
+	case status == http.StatusTooManyRequests:
+		return "SearXNG's limiter turns programs away; use an instance of your own, with server.limiter off"
+	}
+	return "check search.endpoint, that SearXNG lists json under search.formats, and that its engines answer"
 }
 
 func (s Settings) request(q Query) (address string, header http.Header, err error) {
@@ -113,7 +124,8 @@ func (s Settings) request(q Query) (address string, header http.Header, err erro
 		if key == "" {
 			return "", nil, fault.New(fault.Usage, "Brave's search needs a key").WithHint("set BRAVE_API_KEY, or search.key in the config")
 		}
-		header.Set("X-Subscription-Token", key)
+		header.Set(braveKeyHeader, key)
+		q.Query = fitForBrave(q.Query)
 	case s.Backend != "" && s.Backend != "searxng":
 		return "", nil, fault.New(fault.Usage, "%q is not a search backend", s.Backend).WithHint("use searxng or brave; pipe any other provider's JSON to --stdin-results")
 	case s.Endpoint == "":

@@ -115,6 +115,12 @@ func TestALongPageGivesTheShortPassageThatMatters(t *testing.T) {
 	}
 }
 
+func TestAPartInKanaAloneKeepsItsTerm(t *testing.T) {
+	if r := search(t, "東京？すし", "東京 すし"); r.Status != Sufficient {
+		t.Errorf("%s", r)
+	}
+}
+
 func TestAnyQuestionIsSupportedByItsOwnText(t *testing.T) {
 	words := rapid.SampledFrom(strings.Fields("the and , ? ferry Ferries X200 3.11 5kg C++ ÉCOLE 한라산의 높이와 은 长江 的 和 タワー の ① 1) \" 日"))
 	rapid.Check(t, func(t *rapid.T) {
@@ -140,6 +146,8 @@ func TestProviderShapes(t *testing.T) {
 		`{"choices":[],"citations":["http://b.test/"],"search_results":[{"url":"http://a.test/","title":"A","date":"d"}]}`:               "perplexity [{1 http://a.test/ A  d}] []",
 		`{"choices":[],"citations":["http://b.test/"]}`:                                                                                  "perplexity [{1 http://b.test/   }] []",
 		`{"type":"search","web":{"results":[{"url":"http://a.test/","description":"<strong>x</strong> &amp; y","page_age":"p"}]}}`:       "brave [{1 http://a.test/  x & y p}] []",
+		`{"output":[{"type":"message"},{"type":"search_results","results":[{"url":"http://a.test/","snippet":"s"}]}]}`:                   "perplexity [{1 http://a.test/  s }] []",
+		`{"results":[],"unresponsive_engines":[]}`:                                                                                       "searxng [] []",
 		`{"type":"search"}`: "unknown [] []",
 		"\ufeff{\"link\":\"http://a.test/\"}\r\n\r\n{\"url\":\"http://b.test/\"}\r\n": "unknown [{1 http://a.test/   } {2 http://b.test/   }] []",
 	} {
@@ -152,6 +160,7 @@ func TestProviderShapes(t *testing.T) {
 	}
 	for input, want := range map[string]string{
 		"[\n{oops": "line 2", `[{"url":`: "line 1", `{"error":{"message":"bad key"}}`: "bad key", `{"a":1}`: "no list", `{"schemaVersion":"research-plan-v2"}`: "research-plan-v2",
+		`{"detail":{"error":"over the plan"}}`: "over the plan", `{"results":[],"unresponsive_engines":[["google","CAPTCHA"]]}`: "google (CAPTCHA)",
 	} {
 		if err := new(Inputs).Read("input", strings.NewReader(input)); !fault.Is(err, fault.Usage) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", input, err)

@@ -2,6 +2,7 @@ package research
 
 import (
 	"cmp"
+	"fmt"
 	"html"
 	"strings"
 
@@ -45,10 +46,10 @@ type Dropped struct {
 func (r *Results) add(answer any) error {
 	rows, backend, found := rowsOf(answer)
 	object, _ := answer.(map[string]any)
+	if complaint := complaintOf(answer); len(rows) == 0 && complaint != "" {
+		return fault.New(fault.Usage, "the search provider sent an error, not results: %s", complaint).WithHint("repeat the search")
+	}
 	if !found {
-		if complaint := cmp.Or(pick(object, "error", "detail", "message"), pick(child(object, "error"), "message", "detail")); complaint != "" {
-			return fault.New(fault.Usage, "the search provider sent an error, not results: %.300s", complaint).WithHint("repeat the search")
-		}
 		return fault.New(fault.Usage, "the JSON holds no list of search results").
 			WithHint(`pass a provider's whole answer, or a list such as [{"url": "https://…", "title": "…"}]`)
 	}
@@ -61,6 +62,42 @@ func (r *Results) add(answer any) error {
 	return nil
 }
 
+// complaintOf returns the error that an answer reports, or "". For SearXNG that is the engines that failed.
+func complaintOf(answer any) string {
+	object, _ := answer.(map[string]any)
+	var engines []string
+	failed, _ := object["unresponsive_engines"].([]any)
+	for _, entry := range failed {
+		if pair, _ := entry.([]any); len(pair) == 2 {
+			engines = append(engines, fmt.Sprintf("%v (%v)", pair[0], pair[1]))
+		}
+	}
+	if engines != nil {
+		return excerpt("nothing was found, and these engines failed: "+strings.Join(engines, ", "), maxSnippet)
+	}
+	complaint := cmp.Or(pick(object, "error", "detail"), pick(child(object, "error"), "message", "detail"), pick(child(object, "detail"), "error"))
+	if _, _, found := rowsOf(answer); !found {
+		complaint = cmp.Or(complaint, pick(object, "message"))
+	}
+	return excerpt(complaint, maxSnippet)
+}
+
+// outputRows gathers the search results among the output items of Perplexity's Responses API, or returns nil.
+func outputRows(object map[string]any) any {
+	var rows []any
+	items, _ := object["output"].([]any)
+	for _, item := range items {
+		if item, _ := item.(map[string]any); item["type"] == "search_results" {
+			more, _ := item["results"].([]any)
+			rows = append(rows, more...)
+		}
+	}
+	if rows == nil {
+		return nil
+	}
+	return rows
+}
+
 func rowsOf(answer any) (rows []any, backend string, found bool) {
 	if rows, found = answer.([]any); found {
 		return rows, "unknown", true
@@ -71,7 +108,7 @@ func rowsOf(answer any) (rows []any, backend string, found bool) {
 		backend string
 	}{
 		{child(object, "web")["results"], "brave"}, {object["search_results"], "perplexity"}, {object["results"], backendOf(object)},
-		{object["citations"], "perplexity"}, {object["organic"], "unknown"}, {object["organic_results"], "unknown"},
+		{outputRows(object), "perplexity"}, {object["citations"], "perplexity"}, {object["organic"], "unknown"}, {object["organic_results"], "unknown"},
 		{object["items"], "unknown"}, {object["data"], "unknown"}, {child(object, "data")["results"], "unknown"},
 	} {
 		list, isList := place.list.([]any)
