@@ -33,7 +33,7 @@ func factHelpers() []*Helper {
 		inDaemon(Doc{
 			Name: "get_value", Class: guard.Get,
 			Summary: "Returns what a field holds now.",
-			Details: "A select gives its option's value, or a list if it takes several. It raises ElementError for what is not a field.",
+			Details: "A select gives its option's value, or a list if it takes several. A password or card field gives a mask. It raises ElementError for what is not a field.",
 			Example: `assert get_value("#email") == "ada@example.com"`,
 		}, reads(func(ctx context.Context, r page.Reader, _ factArgs) (jsontext.Value, error) { return r.Value(ctx) })),
 		inDaemon(Doc{

@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"bexec/internal/fault"
+	"bexec/internal/notice"
 )
 
 var readLibrary = embedded("read.js", "see/read.js")
@@ -51,6 +52,9 @@ func (r Reader) Value(ctx context.Context) (jsontext.Value, error) {
 	value, err := readFact[jsontext.Value](ctx, r, readLibrary(), "readValue")
 	if err == nil && value.Kind() == 'n' {
 		err = fault.New(fault.Element, "%s is not a field, so it has no value", r.Target).WithHint("get_text() reads any element")
+	}
+	if string(value) == `"********"` {
+		notice.Add(ctx, "%s holds a password, a code or a card number, so its value is masked", r.Target)
 	}
 	return value, err
 }

@@ -107,7 +107,8 @@ func TestSecretFieldsAreMasked(t *testing.T) {
 print(snapshot())
 js("p.type = 'text'")
 print(snapshot(interactive=False), elements(), get_html(), get_text("#p"), get_attr("#p", "value"), extract("#p", "@value"))
-click("input", timeout=0)`).Exit(1).Out(`textbox "Key" value="********"`, `value="1500"`).
+print(get_value("#p"), get_value("[autocomplete]"), get_value("[aria-label=Quantity]"))
+click("input", timeout=0)`).Exit(1).Out(`textbox "Key" value="********"`, `value="1500"`, "******** ******** 1500").Err("value is masked").
 		Lacks("hunter22", "1234 5678", "4242", "swordfish", "dotted", "embedded", `value="987"`)
 }
 

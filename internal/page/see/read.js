@@ -14,12 +14,13 @@ function fieldFor(el, selector) {
 }
 
 /**
- * The field's value: a list for a select that takes several. Null if el is not a field.
+ * The field's value: a list for a select that takes several, a mask if it is secret. Null if el is not a field.
  * @param {Element} target
  */
 function readValue(target) {
   const el = fieldFor(target, "input, textarea, select, output, option, button, [contenteditable], [role]");
   if (el instanceof HTMLSelectElement && el.multiple) return [...el.selectedOptions].map((option) => option.value);
+  if ((el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) && el.value && isSecretField(el)) return "********";
   if (el.matches("input, textarea, select, output, option, progress, meter, button[value]")) return String(/** @type {HTMLInputElement} */ (el).value);
   if (el instanceof HTMLElement && el.isContentEditable) return visibleText(el);
   const role = roleOf(el);
