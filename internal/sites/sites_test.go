@@ -28,7 +28,7 @@ func folder(t *testing.T, files map[string]string) string {
 func TestSkillsMatchOnTheRegisteredName(t *testing.T) {
 	skills, err := LoadSkills([]string{"absent", folder(t, map[string]string{
 		"github/a.md": "", "booking-com/a.md": "", "Dev_To/a.md": "", "bbc/deep/a.py": "", "shopify-admin/a.md": "", "co/a.md": "",
-		"hackernews/a.md": "# News\n\n`https://news.ycombinator.com` is plain HTML.", "empty/a.txt": "", "README.md": "",
+		"hackernews/a.md": "# News\n\n`https://news.ycombinator.com` is plain HTML.", "scholar/a.md": "Papers, from scholar.google.com.", "empty/a.txt": "", "README.md": "",
 	})})
 	if err != nil {
 		t.Fatal(err)
@@ -36,6 +36,7 @@ func TestSkillsMatchOnTheRegisteredName(t *testing.T) {
 	for address, want := range map[string]string{
 		"https://WWW.GitHub.com:8443/x": "github", "gist.github.com": "github", "secure.booking.com": "booking-com", "dev.to/t": "Dev_To",
 		"news.bbc.co.uk": "bbc", "admin.shopify.com": "shopify-admin", "https://news.ycombinator.com/item": "hackernews",
+		"scholar.google.com": "scholar", "scholar.oogle.com": "", "mail.google.com": "",
 		"github.example.com": "", "me.github.io": "", "empty.com": "", "about:blank": "", "": "",
 	} {
 		var got []string

@@ -10,14 +10,19 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"bexec/internal/fault"
 	"bexec/internal/textfile"
 )
 
-// headLength is how far into a file the address that it is about may stand.
-const headLength = 400
+const (
+	// headLength is how far into a file the address that it is about may stand.
+	headLength = 400
+	// mentionLength is how much of a file is searched for a site's name.
+	mentionLength = 64 << 10
+)
 
 // Skill is one site's folder of notes.
 type Skill struct {
@@ -112,17 +117,30 @@ func firstHost(file string) string {
 
 // For returns the skills for a URL or a domain, with at most maxFiles files each.
 // A folder matches by its name, or because a file in it opens with an address on that host.
+// One named after the host's first label alone must also mention the site.
 func (skills Skills) For(address string, maxFiles int) []Skill {
 	host := Host(address)
 	names := folderNames(host)
 	found := []Skill{}
+	first, _, _ := strings.Cut(strings.TrimPrefix(host, "www."), ".")
 	for _, skill := range skills {
-		if host != "" && (slices.Contains(names, foldFolder(skill.Site)) || slices.ContainsFunc(skill.Files, func(f SkillFile) bool { return f.about == host })) {
+		name := foldFolder(skill.Site)
+		named := slices.Contains(names, name) || name == foldFolder(first) && skill.mentions(registrable(host))
+		if host != "" && (named || slices.ContainsFunc(skill.Files, func(f SkillFile) bool { return f.about == host })) {
 			skill.Files = slices.Clone(skill.Files[:min(len(skill.Files), max(maxFiles, 0))])
 			found = append(found, skill)
 		}
 	}
 	return found
+}
+
+// mentions reports whether one of the skill's files names a host under the domain.
+func (s Skill) mentions(domain string) bool {
+	return slices.ContainsFunc(s.Files, func(f SkillFile) bool {
+		text, _, _ := readStart(f.Path, mentionLength)
+		words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r != '.' && r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		return slices.ContainsFunc(words, func(word string) bool { return strings.HasSuffix("."+strings.TrimRight(word, "."), "."+domain) })
+	})
 }
 
 func foldFolder(name string) string {
