@@ -4,6 +4,8 @@ package polite
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -65,11 +67,14 @@ type host struct {
 	robots map[string]robotsAnswer
 }
 
+// ErrUnanswered is what Options.Robots returns if the server took the request and then failed.
+var ErrUnanswered = errors.New("the request for robots.txt was not answered")
+
 type robotsAnswer struct {
 	rules
-	// status is set when the server refused to say, with 429 or 5xx.
-	status int
-	until  time.Time
+	// refusal is set when the server would not say: it answered 429 or 5xx, or not at all.
+	refusal string
+	until   time.Time
 }
 
 // New returns Hosts that know no host yet.
@@ -146,8 +151,8 @@ func (h *Hosts) admit(ctx context.Context, u *url.URL, pace bool) error {
 	if err != nil {
 		return err
 	}
-	if robots.status != 0 {
-		return fault.New(RobotsUnavailable, "%s://%s/robots.txt answered %d, so it is not known what may be fetched", u.Scheme, u.Host, robots.status).
+	if robots.refusal != "" {
+		return fault.New(RobotsUnavailable, "%s://%s/robots.txt %s, so it is not known what may be fetched", u.Scheme, u.Host, robots.refusal).
 			WithHint("run the batch again later, or pass --ignore-robots if the site's owner allows it")
 	}
 	if rule := robots.forbids(u); rule != "" {
@@ -203,10 +208,12 @@ func (h *Hosts) robots(ctx context.Context, at *host, u *url.URL) (robotsAnswer,
 	case ctx.Err() != nil:
 		return answer, context.Cause(ctx)
 	case fault.Is(err, fault.Policy): // a guard will say so of the page too, if it applies
+	case errors.Is(err, ErrUnanswered):
+		answer.refusal, answer.until = "was asked for and got no complete answer", time.Now().Add(max(robotsRefused, 4*time.Since(began)))
 	case err != nil: // the page's own request tells the script what is wrong with this host
 		answer.until = time.Now().Add(4 * time.Since(began)) // soon, unless asking is slow
 	case Refuses(status):
-		answer.status, answer.until = status, time.Now().Add(robotsRefused)
+		answer.refusal, answer.until = fmt.Sprint("answered ", status), time.Now().Add(robotsRefused)
 	case status < 300:
 		answer.rules = parseRobots(text)
 	}

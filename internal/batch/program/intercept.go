@@ -215,20 +215,6 @@ func refusal(address string, status int) error {
 	return pyvalue.AsException(err).WithHint("the site is busy or failing; run the batch again later, or lower --rate")
 }
 
-// fetchRobots goes through the session's proxy and guards, but not through the
-// hook of the request that waits for it.
-func (p *Program) fetchRobots(ctx context.Context, address string) (status int, text string, err error) {
-	client, err := builtins.EnvOf(ctx).HTTPClient()
-	if err != nil {
-		return 0, "", err
-	}
-	response, err := client.Do(fetch.WithHook(ctx, nil), fetch.Request{URL: address, MaxBytes: polite.MaxRobotsBytes, Truncate: true, NoRetry: true})
-	if err != nil {
-		return 0, "", err
-	}
-	return response.Status, response.Text(), nil
-}
-
 // throttled is the failure of an item whose page loaded but was refused its data.
 func (p *Program) throttled(ctx context.Context, answer wire.Answer) error {
 	u, err := url.Parse(answer.URL)

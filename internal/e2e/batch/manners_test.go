@@ -64,6 +64,15 @@ func TestRobotsAndRate(t *testing.T) {
 	})
 }
 
+func TestARobotsFileThatBreaksOffAllowsNothing(t *testing.T) {
+	u, s := testkit.New(t), newSite(t, nil)
+	s.Handle("/robots.txt", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+	u.Cmd(job(u, fetchScript, s.items(1), "--retries", "0")...).Exit(1).Err("no complete answer", "--ignore-robots")
+	if served, _ := s.served(); served > 0 {
+		t.Error("a page was fetched")
+	}
+}
+
 func TestRetryAfterPausesTheWholeHost(t *testing.T) {
 	eachWay(t, func(t *testing.T, u *testkit.User, script string) {
 		s := newSite(t, nil)
