@@ -1,7 +1,9 @@
 package mcp
 
 import (
+	"bytes"
 	"fmt"
+	"image"
 	"net/http"
 	"os"
 	"slices"
@@ -17,6 +19,8 @@ import (
 const (
 	maxImages     = 5
 	maxImageBytes = 3 << 20
+	// maxImageSide is in pixels. A model's API may refuse the whole conversation over a longer one.
+	maxImageSide = 8000
 )
 
 func failed(err error) *sdk.CallToolResult {
@@ -60,6 +64,8 @@ func screenshots(files []script.Artifact) (images []sdk.Content, left []string) 
 			left = append(left, file.Path+" is too large to attach; take it with max_dim=1600.")
 		} else if data, err := os.ReadFile(file.Path); err != nil {
 			left = append(left, "Cannot attach a screenshot: "+err.Error())
+		} else if size, _, _ := image.DecodeConfig(bytes.NewReader(data)); max(size.Width, size.Height) > maxImageSide {
+			left = append(left, file.Path+" is too long to attach; take it with max_dim=8000, or in parts with screenshot_clip.")
 		} else {
 			images = append(images, &sdk.ImageContent{Data: data, MIMEType: http.DetectContentType(data)})
 		}

@@ -152,3 +152,33 @@ func TestCancellingACallStopsItsScript(t *testing.T) {
 	})
 	c.call("exec", args{"script": "print(1)"}, false, "1")
 }
+
+func TestALongCallReportsProgress(t *testing.T) {
+	site, heard := testkit.Serve(t, nil), make(chan any, 1000)
+	site.Handle("/hold", func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case token := <-heard:
+			fmt.Fprint(w, token)
+		case <-r.Context().Done():
+		}
+	})
+	options := &mcp.ClientOptions{ProgressNotificationHandler: func(_ context.Context, n *mcp.ProgressNotificationClientRequest) { heard <- n.Params.ProgressToken }}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, options).Connect(t.Context(), &mcp.CommandTransport{Command: testkit.New(t).Command("mcp")}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer session.Close()
+	params := &mcp.CallToolParams{Name: "exec", Arguments: args{"script": fmt.Sprintf("assert http_get(%q, timeout=60) == 'mine'", site.URL+"/hold")}}
+	params.SetProgressToken("mine")
+	if result, err := session.CallTool(t.Context(), params); err != nil || result.IsError {
+		t.Errorf("%+v, %v", result, err)
+	}
+}
+
+func TestAVeryLongScreenshotIsNamedAndNotAttached(t *testing.T) {
+	site := testkit.Serve(t, testkit.Pages{"/": `<div style="height:9000px">long</div>`})
+	script := fmt.Sprintf("goto_url(%q)\ncapture_screenshot(full=True)", site.URL)
+	if _, images := connect(t, testkit.New(t)).call("exec", args{"script": script}, false, "too long to attach"); len(images) > 0 {
+		t.Error("it was attached")
+	}
+}
