@@ -38,6 +38,19 @@ tasks:
       - go build -race -tags {{.TAGS}} -o bin/race/bexec ./cmd/bexec
       - TEST_BEXEC="$PWD/bin/race/bexec" go test -race -short -count=1 -p 2 -timeout 40m -tags {{.TAGS}} ./...
 
+  fuzz:
+    desc: Fuzz each parser in turn (TIME=10s each; ONLY=CSV for the targets whose name holds that)
+    vars:
+      TIME: '{{.TIME | default "10s"}}'
+    cmds:
+      - |
+        status=0
+        for found in $(git grep -oE '^func Fuzz\w*{{.ONLY}}\w*' -- '*_test.go' | sed 's|/[^/]*:func |:|'); do
+          echo "$found"
+          go test -tags {{.TAGS}} -run '^$' -fuzz "^${found#*:}\$" -fuzztime {{.TIME}} -fuzzminimizetime 2s "./${found%:*}" || status=1
+        done
+        exit $status
+
   lint:
     desc: Run go vet, golangci-lint, eslint and tsc
     deps: [npm]

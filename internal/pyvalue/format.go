@@ -186,6 +186,9 @@ func group(digits string, size int, separator byte) string {
 
 // integer formats v; a precision, which only % allows, is the least number of digits.
 func (f formatSpec) integer(v Value) (string, error) {
+	if f.noNegZero {
+		return "", Errorf(ValueError, "Negative zero coercion (z) not allowed in integer format specifier")
+	}
 	if f.verb == 'c' {
 		code, _ := AsInt(v)
 		if code < 0 || code > utf8.MaxRune {

@@ -17,14 +17,15 @@ import (
 
 // In these expressions a group is named after the directive that it reads.
 const (
-	isoDate  = `(?P<Y>\d{4})(?:-(?P<m>\d\d)-(?P<d>\d\d)|(?P<m>\d\d)(?P<d>\d\d))`
+	isoDate  = `(?:(?P<Y>\d{4})(?:-(?P<m>\d\d)-(?P<d>\d\d)|(?P<m>\d\d)(?P<d>\d\d))|(?P<G>\d{4})(?:-W(?P<V>\d\d)(?:-(?P<u>[1-7]))?|W(?P<V>\d\d)(?P<u>[1-7])?))`
 	isoClock = `(?P<H>\d\d)(?::?(?P<M>\d\d)(?::?(?P<S>\d\d)(?:[.,](?P<f>\d+))?)?)?(?P<z>Z|[-+]\d\d(?::?\d\d){0,2})?`
 	months   = "january|february|march|april|may|june|july|august|september|october|november|december"
 )
 
 var directivePatterns = sync.OnceValue(func() map[rune]string {
 	return map[rune]string{
-		'Y': `\d{4}`, 'y': `\d\d`, 'm': `1[0-2]|0?[1-9]`, 'd': `3[01]|[12]\d|[0 ]?[1-9]`, 'j': `36[0-6]|3[0-5]\d|[0-2]?\d?\d`,
+		'Y': `\d{4}`, 'y': `\d\d`, 'm': `1[0-2]|0?[1-9]`, 'd': `3[01]|[12]\d|[0 ]?[1-9]`, 'j': `36[0-6]|3[0-5]\d|[12]\d\d|0?[1-9]\d|0{0,2}[1-9]`,
+		'U': `5[0-3]|[0-4]?\d`, 'W': `5[0-3]|[0-4]?\d`, 'V': `5[0-3]|[1-4]\d|0?[1-9]`, 'G': `\d{4}`, 'w': `[0-6]`, 'u': `[1-7]`,
 		'H': `2[0-3]|[01]?\d`, 'I': `1[0-2]|0?[1-9]`, 'M': `[0-5]?\d`, 'S': `6[01]|[0-5]?\d`, 'f': `\d{1,6}`, 'p': `am|pm`,
 		'B': months, 'b': `jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec`,
 		'A': `(?:mon|tues|wednes|thurs|fri|satur|sun)day`, 'a': `mon|tue|wed|thu|fri|sat|sun`,
@@ -86,7 +87,14 @@ func strptime(text, format string) moment {
 	if rest := text[len(found[0]):]; rest != "" {
 		bind.Raise(pyvalue.ValueError, "unconverted data remains: %s", rest)
 	}
-	return assemble(expression.SubexpNames(), found)
+	names := expression.SubexpNames()
+	has := func(directives string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return strings.ContainsAny(name, directives) })
+	}
+	if has("GV") && (!has("G") || !has("V") || !has("aAwu")) {
+		bind.Raise(pyvalue.ValueError, "ISO year directive '%%G' must be used with the ISO week directive '%%V' and a weekday directive ('%%A', '%%a', '%%w', or '%%u').")
+	}
+	return assemble(names, found)
 }
 
 func parseISO(text, pattern string) moment {
@@ -101,6 +109,7 @@ func parseISO(text, pattern string) moment {
 // assemble builds a moment from the texts that the directives read.
 func assemble(directives, texts []string) moment {
 	var m moment
+	var w weekDate
 	f, yearDay := epochDay().fields(), 0
 	for i, text := range texts {
 		if i == 0 || text == "" {
@@ -125,10 +134,14 @@ func assemble(directives, texts []string) moment {
 			yearDay = n
 		case "z":
 			m.zone = parseOffset(text)
+		default:
+			w.take(directive, text, n)
 		}
 	}
 	if m.wall = f.wall(); yearDay > 0 {
-		m.wall = m.wall.AddDate(0, 0, yearDay-m.wall.YearDay())
+		m.wall = checkYear(m.wall.AddDate(0, 0, yearDay-m.wall.YearDay()))
+	} else {
+		m.wall = w.move(m.wall)
 	}
 	return m
 }

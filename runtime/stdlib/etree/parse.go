@@ -110,9 +110,14 @@ func (b *builder) start(token xml.StartElement) *element {
 	}
 	e := bareElement(b.name(token.Name))
 	for _, attr := range token.Attr {
-		if !declares(attr.Name) {
-			bind.Put(e.attributes(), b.name(attr.Name), attr.Value)
+		if declares(attr.Name) {
+			continue
 		}
+		name := b.name(attr.Name)
+		if e.get(starlark.String(name), nil) != nil {
+			b.fail("duplicate attribute")
+		}
+		bind.Put(e.attributes(), name, attr.Value)
 	}
 	switch {
 	case len(b.open) > 0:

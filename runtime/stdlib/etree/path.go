@@ -80,10 +80,12 @@ func (s *search) invalid() {
 
 func (s *search) step(from []*element, step string, deep bool) (found []*element) {
 	switch _, local := splitName(step); {
-	case strings.ContainsAny(local, "@()=") || deep && (step == "." || step == ".."):
+	case strings.ContainsAny(local, "@()=") || deep && strings.Trim(step, ".") == "":
 		s.invalid()
-	case step == ".":
+	case step == "." || step == "": // "a/[b]" tests a itself
 		return from
+	case step != ".." && len(local) > 1 && (local[0] == '.' || strings.Contains(local, "*") && !strings.HasSuffix(local, ":*")):
+		s.invalid()
 	case step == "..":
 		seen := map[*element]bool{nil: true}
 		for _, e := range from {

@@ -130,7 +130,7 @@ func (r *csvReader) takeLine(c *bind.Call, line string) {
 	switch {
 	case r.escaped:
 		r.take(c, '\n')
-	case r.place != inQuotes && r.place != afterRecord && !strings.HasSuffix(line, "\n"): // an escaped \n goes on
+	case r.place != inQuotes && r.place != afterRecord && strings.TrimRight(line, "\r\n") == line: // an escaped line end goes on
 		r.endField(c, afterRecord)
 	}
 }
