@@ -53,7 +53,7 @@ func startWatchdog(group int, p *profile) (dismiss func()) {
 	}
 }
 
-func isRunning(pid int) bool { return syscall.Kill(pid, 0) != syscall.ESRCH } //nolint:errorlint // a bare errno
+func isRunning(pid int) bool { return syscall.Kill(pid, 0) != syscall.ESRCH }
 
 // sharedMemoryIsSmall is true in containers, whose 64 MB of /dev/shm crash large pages.
 func sharedMemoryIsSmall() bool {

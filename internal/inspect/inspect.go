@@ -79,7 +79,7 @@ func relay(ctx context.Context, socket *websocket.Conn, tab *page.Tab, mask func
 	if err != nil {
 		return
 	}
-	defer b.conn.Send(target.CommandDetachFromTarget, target.DetachFromTargetParams{SessionID: gate.SessionID})
+	defer b.conn.Send(target.CommandDetachFromTarget, target.DetachFromTargetParams(gate))
 	parent := b.conn.Attached(string(gate.SessionID))
 	if parent == nil {
 		return

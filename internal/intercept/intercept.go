@@ -5,6 +5,7 @@ package intercept
 import (
 	"context"
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -198,7 +199,7 @@ func (route Route) answer(p *paused) fetch.FulfillRequestParams {
 		defaults["Access-Control-Allow-Origin"], defaults["Access-Control-Allow-Credentials"] = origin, "true"
 	}
 	reply := fetch.FulfillRequestParams{RequestID: p.ID, ResponseCode: int64(route.Status), ResponsePhrase: "Routed", Body: route.Body}
-	if method := p.Request.Headers["Access-Control-Request-Method"]; method != "" && p.Request.Method == "OPTIONS" {
+	if method := p.Request.Headers["Access-Control-Request-Method"]; method != "" && p.Request.Method == http.MethodOptions {
 		defaults["Access-Control-Allow-Methods"], defaults["Access-Control-Allow-Headers"] = method, p.Request.Headers["Access-Control-Request-Headers"]
 		reply.ResponseCode, reply.Body = 204, nil
 	}

@@ -226,7 +226,7 @@ func (f *textField) enter(ctx context.Context, text string, keyed bool, delay ti
 	switch {
 	case text == "":
 		return t.acknowledged(ctx, sendStroke(s, namedKey("Delete"), 0)...)
-	case f.expanded && !(keyed && f.MaxLength == 1):
+	case f.expanded && (!keyed || f.MaxLength != 1):
 		return f.insertSecret(ctx, text)
 	case keyed:
 		return f.pressKeys(ctx, text, delay)
