@@ -163,14 +163,24 @@ func TestAdoptedTabHasTheFramesThatItLoadedBefore(t *testing.T) {
 	}
 }
 
+func TestTabsAreLimited(t *testing.T) {
+	full := &Context{tabs: make([]*Tab, maxTabs)}
+	if _, err := full.FreshTab(t.Context()); err == nil || !strings.Contains(err.Error(), "the limit") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestClosedTabsAreForgotten(t *testing.T) {
 	ctx, c := openContext(t)
-	site := servePages(t, map[string]string{"/": `<iframe src="http://b.test:PORT/none"></iframe><script>setInterval(() => { console.log(1); fetch('/none') }, 10)</script>`})
+	site := servePages(t, map[string]string{"/": `<button>Go</button><iframe src="http://b.test:PORT/none"></iframe><script>setInterval(() => { console.log(1); fetch('/none') }, 10)</script>`})
 	var closed []weak.Pointer[Tab]
 	for range 10 {
 		tab, err := c.NewTab(ctx, TabOptions{})
 		if err == nil {
 			_, err = tab.Goto(ctx, site, 0)
+		}
+		if err == nil {
+			_, err = tab.Main().Snapshot(ctx, SnapshotOptions{}) // its refs outlive the tab
 		}
 		if err = cmp.Or(err, tab.Close(ctx)); err != nil {
 			t.Fatal(err)

@@ -29,8 +29,10 @@ type refTable struct {
 // refRun says that count refs from ref on stand for a document's numbers from number on.
 type refRun struct {
 	ref, number, count int
-	world              *World
 	url                string
+	// world is nil once its tab, which closedTab then names, has closed.
+	world     *World
+	closedTab string
 }
 
 // documentRefs lists one document's runs, in order. refTable.mu guards it.
@@ -56,7 +58,7 @@ func (w *World) refsUpTo(highest int) func(number int) int {
 		next = own.runs[n-1].number + own.runs[n-1].count
 	}
 	if highest >= next {
-		run := refRun{table.last + 1, next, highest - next + 1, w, clip(url, maxQuoted)}
+		run := refRun{ref: table.last + 1, number: next, count: highest - next + 1, url: clip(url, maxQuoted), world: w}
 		table.last += run.count
 		table.runs, own.runs = append(table.runs, run), append(own.runs, run)
 		table.prune()
@@ -85,8 +87,22 @@ func (table *refTable) prune() {
 	table.pruneAt = 2 * len(table.runs)
 }
 
+// letGo keeps the table from holding a closed tab, and with it that tab's logs, in memory.
+func (table *refTable) letGo(t *Tab) {
+	table.mu.Lock()
+	defer table.mu.Unlock()
+	for i, run := range table.runs {
+		if run.world != nil && run.world.Frame.Tab == t {
+			table.runs[i].world, table.runs[i].closedTab = nil, t.Alias
+		}
+	}
+}
+
 // fate says what became of the run's document, or is empty while it lasts.
 func (run refRun) fate() string {
+	if run.world == nil {
+		return "its tab " + run.closedTab + " was closed"
+	}
 	f := run.world.Frame
 	switch now := clip(f.URL(), maxQuoted); {
 	case f.Tab.Closed():

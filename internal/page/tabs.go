@@ -17,6 +17,8 @@ const (
 	blankURL = "about:blank"
 	// closedKept is how many closed tabs are remembered by name.
 	closedKept = 256
+	// maxTabs stops a script that never closes its tabs. A batch's 1,024 workers fit.
+	maxTabs = 2000
 )
 
 type closedTab struct{ id, alias, label string }
@@ -106,6 +108,10 @@ func labelTaken(label string) error {
 }
 
 func (c *Context) openTab(ctx context.Context) (*Tab, error) {
+	if len(c.Tabs()) >= maxTabs {
+		return nil, fault.New(fault.Browser, "the session has %d tabs open, which is the limit", maxTabs).
+			WithHint("close_tab() those that are done with, or run `bexec session close`")
+	}
 	params := target.CreateTargetParams{URL: blankURL, BrowserContextID: cdp.BrowserContextID(c.ID)}
 	if !c.Browser.Owned {
 		params.Background = new(true) // The person keeps their tab and their focus; see keepPainting.
@@ -144,6 +150,7 @@ func (c *Context) addTab(a attached, opener *Tab) *Tab {
 
 func (c *Context) removeTab(t *Tab) {
 	left, label := t.TakeNotices(), t.Label()
+	Local[refTable](&c.Locals).letGo(t)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.tabs = slices.DeleteFunc(slices.Clone(c.tabs), func(other *Tab) bool { return other == t })
