@@ -124,6 +124,13 @@ func (f *file) checkImport(thread *starlark.Thread, needed dialect.Import) error
 		if alias.Name == "*" {
 			f.starred = append(f.starred, offered)
 		} else if !offered.has(alias.Name) {
+			if from.isInit() && !needed.Load {
+				if _, err := find(thread, needed.Module+"."+alias.Name); err == nil {
+					continue
+				} else if !pyvalue.Raised(err, pyvalue.ModuleNotFoundError) {
+					return err
+				}
+			}
 			return missing(alias.Pos, dialect.MissingMember(needed.Module, alias.Name, offered.names()))
 		}
 	}

@@ -24,6 +24,8 @@ type file struct {
 	program *dialect.Program
 	// starred holds what the file's from … import * statements offer.
 	starred []offer
+	// bundled marks a file of Options.Bundled.
+	bundled bool
 
 	// loading is closed when the file's code has run; loader is the context of the thread that runs it.
 	loading chan struct{}
@@ -108,9 +110,9 @@ func (f *file) Advise(name string) string {
 	return cmp.Or(nameAdvice(name), suggest.DidYouMean(name, slices.DeleteFunc(known, func(other string) bool { return other == name })))
 }
 
-// extras returns the user's helpers file, which is preloaded for every file but itself.
+// extras returns the user's helpers file, which is preloaded for every file but itself and the bundled ones.
 func (f *file) extras() *file {
-	if f.in.preloaded == f {
+	if f.in.preloaded == f || f.bundled {
 		return nil
 	}
 	return f.in.preloaded

@@ -30,10 +30,29 @@ func (s source) value(thread *starlark.Thread, err error) (starlark.Value, error
 	return s.file.module(thread)
 }
 
+// isInit reports whether the source is a package's __init__.py.
+func (s source) isInit() bool { return s.file != nil && filepath.Base(s.file.path) == "__init__.py" }
+
 // Import returns the module with a dotted name, having run it if it is a file.
+// The __init__.py of its package runs first, and gains it as an attribute.
 func (f *file) Import(thread *starlark.Thread, name string) (starlark.Value, error) {
 	found, err := f.findModule(thread, name)
-	return found.value(thread, err)
+	dot := strings.LastIndexByte(name, '.')
+	if err != nil || dot < 0 || found.file == nil {
+		return found.value(thread, err)
+	}
+	parent, err := f.findModule(thread, name[:dot])
+	if !parent.isInit() {
+		return found.value(thread, nil)
+	} else if err == nil {
+		_, err = f.Import(thread, name[:dot])
+	}
+	first := found.file.loading == nil
+	module, err := found.value(thread, err)
+	if err == nil && first {
+		parent.file.ns.Set(name[dot+1:], module)
+	}
+	return module, err
 }
 
 // Load returns the globals of the file at path, having run it.
@@ -87,6 +106,9 @@ func (f *file) findModule(thread *starlark.Thread, name string) (source, error) 
 	if module, ok := stdlib.Load(thread, name); ok {
 		return source{module: module}, nil
 	}
+	if f.bundled || name == EntryPackage || strings.HasPrefix(name, EntryPackage+".") {
+		return f.findBundled(thread, name)
+	}
 	base := filepath.FromSlash(strings.ReplaceAll(name, ".", "/"))
 	names := []string{base + ".py", base + ".star", filepath.Join(base, "__init__.py")}
 	switch name {
@@ -106,7 +128,7 @@ func (f *file) findModule(thread *starlark.Thread, name string) (source, error) 
 	if f.isPackage(base) {
 		return source{module: f.packageModule(name)}, nil
 	}
-	return source{}, pyvalue.Errorf(pyvalue.ModuleNotFoundError, "No module named '%s'", name).WithHint("%s", moduleAdvice(name))
+	return f.findBundled(thread, name)
 }
 
 // isPackage reports whether a folder of that name holds files to import.

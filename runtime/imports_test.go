@@ -40,6 +40,21 @@ bump()
 print(mylib.count, __file__.endswith("main.py"))`, opts, "ran mylib\nT 1 1 2 a ping 2 2 1\n11 True\n")
 }
 
+func TestAPackageWithAnInitFile(t *testing.T) {
+	dir := writeFiles(t,
+		"shop/__init__.py", "print('init')\nfrom shop.find import find\nname = 'shop'",
+		"shop/find.py", "def find(): return 'found'",
+		"shop/cart.py", "from shop import name, tax\nprint('cart of', name, tax.rate)",
+		"shop/tax.py", "rate = 7",
+		"shop/pay/__init__.py", "",
+		"shop/pay/card.py", "kind = 'card'",
+	)
+	opts := runtime.Options{Name: filepath.Join(dir, "main.py")}
+	mustPrint(t, "import shop.pay.card, shop.find\nfrom shop import cart\nprint(shop.pay.card.kind, shop.cart is cart, shop.find())", opts, "init\ncart of shop 7\ncard True found\n")
+	_, failure := run(t, "from shop import absent", opts)
+	mustContain(t, "the message", failure.Message, "cannot import name 'absent' from 'shop'")
+}
+
 func TestPreloadedHelpers(t *testing.T) {
 	dir := writeFiles(t, "agent_helpers.py", `import helpers
 def _quote(s): return f"<{s}>"

@@ -37,6 +37,8 @@ type Options struct {
 	// HelpersDir holds the user's own modules and the preloaded helpers file.
 	HelpersDir string
 	Globals    Globals
+	// Bundled, if set, holds the modules that come with the program.
+	Bundled Bundle
 	// Fork derives the context of each thread that the script starts.
 	Fork func(context.Context) (context.Context, func())
 	// Permit decides whether the script may use class ("files" or "env") for detail.

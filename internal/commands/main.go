@@ -67,6 +67,8 @@ func subcommands() []*cli.Command {
 		viewCommands(),
 
 		// Sites.
+		webAICommands(),
+		runwayCommands(),
 	)
 }
 

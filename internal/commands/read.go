@@ -80,15 +80,6 @@ func readArgs(c *cli.Context) (builtins.ReadArgs, error) {
 	return a, nil
 }
 
-// readWith returns a function that reads any URL with these arguments.
-func readWith(e *builtins.Env, a builtins.ReadArgs) func(context.Context, string) (*reader.Result, error) {
-	return func(ctx context.Context, url string) (*reader.Result, error) {
-		one, result := a, &reader.Result{}
-		one.URL = url
-		return result, e.Call(ctx, "read", one, result)
-	}
-}
-
 // runLogged does a command's work as one script of the session. What it writes
 // passes the output guards; under --json it is collected in the result.
 func runLogged(c *cli.Context, work func(ctx context.Context, e *builtins.Env, out io.Writer) error) (*script.Result, error) {
@@ -118,7 +109,7 @@ func readAction(c *cli.Context) error {
 	}
 	var result *reader.Result
 	printed, err := runLogged(c, func(ctx context.Context, e *builtins.Env, out io.Writer) (err error) {
-		if result, err = readWith(e, a)(ctx, c.Args().First()); err != nil {
+		if result, err = e.Reader(a)(ctx, c.Args().First()); err != nil {
 			return err
 		}
 		if settingsOf(c).JSON {

@@ -162,7 +162,7 @@ func enrichAction(c *cli.Context) error {
 	}
 	var enrichment *research.Enrichment
 	_, err = runLogged(c, func(ctx context.Context, e *builtins.Env, _ io.Writer) (err error) {
-		enrichment, err = research.Enrich(ctx, in.Plan, in.Results.Rows, c.Int("max-results"), readWith(e, a))
+		enrichment, err = research.Enrich(ctx, in.Plan, in.Results.Rows, c.Int("max-results"), e.Reader(a))
 		return err
 	})
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"os/exec"
 	"slices"
@@ -16,7 +15,6 @@ import (
 	"bexec/builtins"
 	"bexec/internal/guard"
 	"bexec/internal/research"
-	"bexec/internal/web/fetch"
 	"bexec/internal/web/reader"
 )
 
@@ -61,11 +59,11 @@ func searchAction(c *cli.Context) error {
 	var report *research.Report
 	printed, err := runLogged(c, func(ctx context.Context, e *builtins.Env, out io.Writer) (err error) {
 		if in.Results == nil {
-			if in.Results, err = settings.Find(ctx, in.Plan, providerSender(e)); err != nil {
+			if in.Results, err = settings.Find(ctx, in.Plan, e.Get); err != nil {
 				return err
 			}
 		}
-		enrichment, err := research.Enrich(ctx, in.Plan, in.Results.Rows, c.Int("max-results"), readWith(e, a))
+		enrichment, err := research.Enrich(ctx, in.Plan, in.Results.Rows, c.Int("max-results"), e.Reader(a))
 		if err != nil {
 			return err
 		}
@@ -106,20 +104,6 @@ func searchInputs(c *cli.Context) (settings research.Settings, in research.Input
 	return settings.Over(c.String("backend"), c.String("endpoint")), in, err
 }
 
-// providerSender asks a search provider under the session's proxy and guards.
-func providerSender(e *builtins.Env) research.Sender {
-	return func(ctx context.Context, url string, header http.Header) (*fetch.Response, error) {
-		client, err := e.HTTPClient()
-		if err == nil {
-			err = e.Permit(ctx, "http_get", guard.Network)
-		}
-		if err != nil {
-			return nil, err
-		}
-		return client.Do(ctx, fetch.Request{URL: url, Header: header})
-	}
-}
-
 func verifyAction(c *cli.Context, a builtins.ReadArgs) error {
 	url := strings.TrimSpace(c.String("verify"))
 	if url == "" {
@@ -127,7 +111,7 @@ func verifyAction(c *cli.Context, a builtins.ReadArgs) error {
 	}
 	var result *reader.Result
 	printed, err := runLogged(c, func(ctx context.Context, e *builtins.Env, out io.Writer) (err error) {
-		if result, err = readWith(e, a)(ctx, url); err == nil && result.OK && !settingsOf(c).JSON {
+		if result, err = e.Reader(a)(ctx, url); err == nil && result.OK && !settingsOf(c).JSON {
 			_, err = fmt.Fprintln(out, guard.Printable(fmt.Sprintf("[%s] %s %s\n%s", result.Verdict, result.FinalURL, result.Title, research.Brief(result).Excerpt)))
 		}
 		return err
@@ -150,8 +134,8 @@ func verifyAction(c *cli.Context, a builtins.ReadArgs) error {
 func askChatSite(ctx context.Context, c *cli.Context, vendor, prompt string) *research.Deep {
 	line, deep := lineOf(c), &research.Deep{Vendor: vendor}
 	self, err := os.Executable()
-	if err != nil || !slices.Contains(commandNames(line.all), "web-ai") {
-		deep.Error = "this build has no web-ai command"
+	if err != nil {
+		deep.Error = err.Error()
 		return deep
 	}
 	args := []string{"web-ai", "query", "--vendor=" + vendor, "--prompt=" + prompt}

@@ -12,8 +12,8 @@ import (
 // is in, and may import its own layer and those below.
 var layers = [][]string{
 	{"cmd", "bench", "examples", "internal/commands", "internal/testkit", "internal/e2e", "internal/layers"},
-	{"internal/batch", "internal/mcp", "internal/viewer", "internal/research", "internal/repl", "internal/control", "internal/manual"},
-	{"internal/script"},
+	{"internal/batch", "internal/mcp", "internal/viewer", "internal/repl", "internal/control", "internal/manual"},
+	{"internal/script", "internal/bundled"},
 	{"runtime"},
 	{"internal/client", "internal/daemon"},
 	{"builtins"},

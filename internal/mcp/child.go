@@ -23,6 +23,7 @@ const maxTextBytes = 1 << 20
 // request is a script, or else a helper with its arguments.
 type request struct {
 	Script  string         `json:"script,omitzero"`
+	Argv    []string       `json:"argv,omitzero"`
 	Helper  string         `json:"helper,omitzero"`
 	Args    builtins.Args  `json:"args,omitzero"`
 	Timeout config.Seconds `json:"timeout"`
@@ -53,6 +54,9 @@ func RunChild(ctx context.Context, settings *config.Settings, in io.Reader, out 
 		ended <- fault.New(fault.Interrupted, "the call was cancelled")
 	}()
 	result := reporter.Result(<-ended)
+	if r.Argv != nil && result.Error != nil { // a bundled module's lines mean nothing to the caller
+		result.Error.Traceback, result.Error.Line = "", 0
+	}
 	shorten(result, settings)
 	data, err := wire.Marshal(result)
 	if err == nil {
@@ -64,7 +68,7 @@ func RunChild(ctx context.Context, settings *config.Settings, in io.Reader, out 
 func (r *request) run(ctx context.Context, settings *config.Settings, reporter *script.Reporter) error {
 	h := builtins.Lookup(r.Helper)
 	if h == nil {
-		return script.Run(ctx, settings, script.Script{Name: "<exec>", Source: []byte(r.Script), Stdin: strings.NewReader("")}, reporter)
+		return script.Run(ctx, settings, script.Script{Name: "<exec>", Source: []byte(r.Script), Args: r.Argv, Stdin: strings.NewReader("")}, reporter)
 	}
 	inv := &builtins.Invocation{Helper: h, Args: builtins.Args{}}
 	for name, value := range r.Args {

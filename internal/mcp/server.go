@@ -61,6 +61,7 @@ func Serve(ctx context.Context, o Options) error {
 			return c.run(ctx, request{Helper: name, Args: args})
 		}))
 	}
+	c.addWebAI(server)
 	server.AddReceivingMiddleware(execFirst, reportProgress)
 	if err := server.Run(ctx, &sdk.StdioTransport{}); !errors.Is(err, io.EOF) && ctx.Err() == nil {
 		return err

@@ -193,6 +193,11 @@ func (e *Exception) SetField(name string, v Value) error {
 		e.Args, e.Message = args, ""
 		return nil
 	}
+	if text, ok := v.(starlark.String); ok && name == "hint" {
+		e.Hint = string(text)
+	} else if ok && name == "user_prompt" {
+		e.UserPrompt = string(text)
+	}
 	_ = e.With(name, v)
 	return nil
 }

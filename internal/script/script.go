@@ -12,6 +12,7 @@ import (
 
 	"bexec/artifacts"
 	"bexec/builtins"
+	"bexec/internal/bundled"
 	"bexec/internal/client"
 	"bexec/internal/config"
 	"bexec/internal/fault"
@@ -77,7 +78,7 @@ func (r *Runner) Interpreter() *runtime.Interpreter {
 func runtimeOptions(settings *config.Settings, script Script) runtime.Options {
 	return runtime.Options{
 		Name: script.Name, Source: script.Source, Args: script.Args, Stdin: script.Stdin,
-		HelpersDir: settings.Home.HelpersDir(), Globals: builtins.Globals{},
+		HelpersDir: settings.Home.HelpersDir(), Globals: builtins.Globals{}, Bundled: bundled.Modules{},
 	}
 }
 

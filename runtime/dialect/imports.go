@@ -44,7 +44,7 @@ func (l *lowerer) importNames(needed Import) {
 	ns, module := l.ns, l.keep(l.need(needed))
 	for _, alias := range needed.Names {
 		if alias.Name != "*" {
-			member := l.apply1("", l.ident(module), func(module value) (value, error) { return Member(module, needed.Module, alias.Name) })
+			member := l.apply1("", l.ident(module), func(module value) (value, error) { return ns.fromImport(module, needed, alias.Name) })
 			l.set(l.target(&parse.Name{Pos: alias.Pos, ID: cmp.Or(alias.As, alias.Name)}), member)
 			continue
 		}
@@ -55,6 +55,18 @@ func (l *lowerer) importNames(needed Import) {
 			return starlark.None, ns.importAll(ns.machine.run.Current(), module)
 		}))
 	}
+}
+
+// fromImport gives a module's member, or else the file of that name in its package.
+func (ns *Namespace) fromImport(module starlark.Value, needed Import, name string) (starlark.Value, error) {
+	member, err := Member(module, needed.Module, name)
+	if _, isFile := module.(*Namespace); isFile && !needed.Load && pyvalue.Raised(err, pyvalue.ImportError) {
+		inner, innerErr := ns.host.Import(ns.machine.run.Current(), needed.Module+"."+name)
+		if !pyvalue.Raised(innerErr, pyvalue.ModuleNotFoundError) {
+			return inner, innerErr
+		}
+	}
+	return member, err
 }
 
 // Member is from moduleName import name.

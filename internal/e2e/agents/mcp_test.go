@@ -67,7 +67,7 @@ func (c client) call(tool string, arguments args, fails bool, parts ...string) (
 func TestToolsComeFromTheRegistryWithExecFirst(t *testing.T) {
 	c := connect(t, testkit.New(t))
 	list, err := c.ListTools(t.Context(), nil)
-	if err != nil || len(list.Tools) != 9 || list.Tools[0].Name != "exec" {
+	if err != nil || len(list.Tools) != 12 || list.Tools[0].Name != "exec" {
 		t.Fatal(list, err)
 	}
 	for _, tool := range list.Tools {

@@ -1,0 +1,247 @@
+//go:build unix
+
+// Package webai tests web-ai and runway on local pages that behave like the sites.
+package webai
+
+import (
+	"bytes"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"bexec/internal/testkit"
+)
+
+func TestMain(m *testing.M) { testkit.Main(m) }
+
+//go:embed testdata/chat.html
+var chatPage string
+
+// turn is a prompt as the server got it, and its answer so far.
+type turn struct {
+	Conversation, Prompt, Model, Family, Surface string
+	Power                                        int
+	Tools                                        []string
+	Files                                        map[string]string
+
+	HTML, Card string
+	// Quiet hides the stop button of an answer that is not done.
+	Done, Quiet, Stopped bool
+}
+
+// chat is a mock site, and a user whose tables point every vendor at it.
+type chat struct {
+	*testkit.Server
+	*testkit.User
+	t      *testing.T
+	vendor string
+
+	mu      sync.Mutex
+	turns   []*turn
+	uploads []string
+	// reply answers a new turn. Without it, the test does, through set.
+	reply func(n int, t *turn)
+	// page is served in place of the chat; rewrite changes the chat's markup.
+	page    string
+	rewrite *strings.Replacer
+	refuses bool
+}
+
+func numbered(n int, t *turn) { t.HTML, t.Done = fmt.Sprintf("<p>Answer %d.</p>", n), true }
+
+func newChat(t *testing.T, vendor string, reply func(int, *turn)) *chat {
+	t.Parallel()
+	c := &chat{Server: testkit.Serve(t, nil), User: testkit.Alone(t), t: t, vendor: vendor, reply: reply, rewrite: strings.NewReplacer()}
+	c.table(nil)
+	c.handle("/", func(w http.ResponseWriter, _ *http.Request) {
+		page := c.page
+		if page == "" {
+			page = c.rewrite.Replace(strings.Replace(chatPage, "$VENDOR", vendor, 1))
+		}
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		fmt.Fprint(w, page)
+	})
+	c.handle("/api/send", c.accept)
+	c.handle("/api/upload", func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		c.uploads = append(c.uploads, string(body))
+		fmt.Fprint(w, len(c.uploads)-1)
+	})
+	c.handle("/api/stop", func(http.ResponseWriter, *http.Request) {
+		last := c.turns[len(c.turns)-1]
+		last.Done, last.Stopped = true, true
+	})
+	c.handle("/api/thread/{id}", func(w http.ResponseWriter, r *http.Request) {
+		var thread []*turn
+		for _, t := range c.turns {
+			if t.Conversation == r.PathValue("id") {
+				thread = append(thread, t)
+			}
+		}
+		_ = json.NewEncoder(w).Encode(thread)
+	})
+	return c
+}
+
+func (c *chat) accept(w http.ResponseWriter, r *http.Request) {
+	sent := &turn{}
+	if err := json.NewDecoder(r.Body).Decode(sent); err != nil || c.refuses {
+		http.Error(w, "refused", http.StatusServiceUnavailable)
+		return
+	}
+	if c.turns = append(c.turns, sent); sent.Conversation == "" {
+		sent.Conversation = fmt.Sprint("talk-", len(c.turns))
+	}
+	for name, id := range sent.Files {
+		n, _ := strconv.Atoi(id)
+		sent.Files[name] = c.uploads[n]
+	}
+	if c.reply != nil {
+		c.reply(len(c.turns), sent)
+	}
+	fmt.Fprint(w, sent.Conversation)
+}
+
+func (c *chat) handle(pattern string, handler http.HandlerFunc) {
+	c.Handle(pattern, func(w http.ResponseWriter, r *http.Request) { c.with(func() { handler(w, r) }) })
+}
+
+func (c *chat) with(change func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	change()
+}
+
+type object = map[string]any
+
+// table writes the user's override for every site, so that none keeps its real address.
+func (c *chat) table(changes object) {
+	for _, site := range []string{"chatgpt", "gemini", "grok", "runway"} {
+		table := object{"url": c.URL + "/"}
+		if site != "runway" {
+			table["seconds"] = object{"settle": 0.15}
+		}
+		if site == c.vendor {
+			maps.Copy(table, changes)
+		}
+		data, _ := json.Marshal(table)
+		c.writeTable(site, string(data))
+	}
+}
+
+func (c *chat) writeTable(site, text string) {
+	dir := filepath.Join(c.Home, "site-data")
+	_ = os.MkdirAll(dir, 0o700)
+	if err := os.WriteFile(filepath.Join(dir, site+".json"), []byte(text), 0o600); err != nil {
+		c.t.Fatal(err)
+	}
+}
+
+// set changes the answer to the nth prompt, once that has arrived.
+func (c *chat) set(n int, change func(*turn)) {
+	c.t.Helper()
+	testkit.Eventually(c.t, "the prompt has arrived", func() (arrived bool) {
+		c.with(func() {
+			if arrived = len(c.turns) >= n; arrived {
+				change(c.turns[n-1])
+			}
+		})
+		return arrived
+	})
+}
+
+func (c *chat) stream(n int, html string) { c.set(n, func(t *turn) { t.HTML = html }) }
+func (c *chat) finish(n int, html string) { c.set(n, func(t *turn) { t.HTML, t.Done = html, true }) }
+
+// sent checks by the server's log that Send was pressed exactly n times, and returns the last turn.
+func (c *chat) sent(n int) (last turn) {
+	c.t.Helper()
+	if got := c.Requests("/api/send"); len(got) != n {
+		c.t.Fatalf("the site got %d prompts, want %d", len(got), n)
+	}
+	c.with(func() {
+		if len(c.turns) > 0 {
+			last = *c.turns[len(c.turns)-1]
+		}
+	})
+	return last
+}
+
+func (c *chat) ai(args ...string) testkit.Result {
+	c.t.Helper()
+	return c.Cmd(append([]string{"web-ai"}, args...)...)
+}
+
+func (c *chat) send(prompt string, flags ...string) (id string) {
+	c.t.Helper()
+	return strings.TrimSpace(c.ai(append([]string{"send", "--vendor", c.vendor, "--prompt", prompt}, flags...)...).Exit(0).Stdout)
+}
+
+// answers runs a command that must print exactly want.
+func (c *chat) answers(want string, args ...string) {
+	c.t.Helper()
+	if got := c.ai(args...).Exit(0); strings.TrimSpace(got.Stdout) != want {
+		c.t.Fatalf("want %q, got %s", want, got)
+	}
+}
+
+// unfinished checks that a poll, with the page showing this text, gives a timeout and no answer.
+func (c *chat) unfinished(id, text string) {
+	c.t.Helper()
+	c.ai("sessions", "reattach", id).Exit(0)
+	c.OK(fmt.Sprintf("expect_text(%q, timeout=60)", text))
+	if got := c.ai("poll", id, "--timeout", "0.5").Exit(124).Err("provider.poll-timeout", id); got.Stdout != "" {
+		c.t.Fatal(got)
+	}
+}
+
+// running is a command in the background, whose two streams the test can watch as one.
+type running struct {
+	*exec.Cmd
+	mu     sync.Mutex
+	output bytes.Buffer
+}
+
+func (r *running) Write(p []byte) (int, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.output.Write(p)
+}
+
+func (r *running) printed(text string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return strings.Contains(r.output.String(), text)
+}
+
+func (c *chat) start(args ...string) *running {
+	r := &running{Cmd: c.Command(args...)}
+	r.Stdout, r.Stderr = r, r
+	if err := r.Start(); err != nil {
+		c.t.Fatal(err)
+	}
+	c.t.Cleanup(func() { _ = r.Process.Kill() })
+	return r
+}
+
+func (c *chat) awaits(r *running, text string) {
+	c.t.Helper()
+	testkit.Eventually(c.t, "the command has printed "+text, func() bool { return r.printed(text) })
+}
+
+func (c *chat) ends(r *running, code int, text string) {
+	c.t.Helper()
+	if _ = r.Wait(); r.ProcessState.ExitCode() != code || !r.printed(text) {
+		c.t.Fatalf("want exit %d and %q, got %s:\n%s", code, text, r.ProcessState, &r.output)
+	}
+}
