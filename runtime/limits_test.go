@@ -2,6 +2,7 @@ package runtime_test
 
 import (
 	"context"
+	goruntime "runtime"
 	"strings"
 	"testing"
 	"time"
@@ -162,4 +163,20 @@ d = {}; d[1] = d.values()
 rows = []; s = struct(rows=rows, name="s"); rows.append(s)
 e = ValueError("v"); e.args = (e,)
 print(len(repr(q)) < 99, d, s, e)`, runtime.Options{}, "True {1: dict_values([...])} struct(name = 's', rows = [struct(name = 's', rows = [...])]) v\n")
+}
+
+func TestLongScriptsCompileInProportion(t *testing.T) {
+	allocated := func(lines int) uint64 {
+		source := "n = 0\n" + strings.Repeat("n = len(str(n)) + 1\n", lines)
+		var before, after goruntime.MemStats
+		goruntime.ReadMemStats(&before)
+		if err := runtime.Check(runtime.Options{Name: "long.py", Source: []byte(source)}); err != nil {
+			t.Fatal(err)
+		}
+		goruntime.ReadMemStats(&after)
+		return after.TotalAlloc - before.TotalAlloc
+	}
+	if short, long := allocated(2_000), allocated(20_000); long > 20*short {
+		t.Errorf("ten times the lines took %d times the memory", long/short)
+	}
 }

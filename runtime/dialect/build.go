@@ -81,7 +81,8 @@ func (l *lowerer) slot(v value) *syntax.Ident {
 	return id
 }
 
-// sharedSlot is slot, made once for each key.
+// sharedSlot is slot, made once for each key. Each use gets its own position: Starlark's
+// line table pays for the distance between neighbours, which made long files quadratic.
 func (l *lowerer) sharedSlot(kind, name string, build func() value) *syntax.Ident {
 	key := slotKey{kind, name}
 	id := l.shared[key]
@@ -89,7 +90,7 @@ func (l *lowerer) sharedSlot(kind, name string, build func() value) *syntax.Iden
 		id = l.slot(build())
 		l.shared[key] = id
 	}
-	return id
+	return l.ident(id.Name)
 }
 
 // act calls fn, and gives True. All uses of one name share the first one's fn.
