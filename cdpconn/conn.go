@@ -213,10 +213,18 @@ func (c *Conn) read() {
 		switch {
 		case m.ID != 0:
 			c.answer(&m, err)
-		case err == nil:
+		case err == nil && m.Method != "":
 			c.publish(&m)
 		}
 	}
+}
+
+// tooLarge stands in for a message over maxReceive that began with start. Only
+// the call that it answers fails, not every session in the browser; an event is dropped.
+func tooLarge(start []byte) []byte {
+	var id int64
+	_, _ = fmt.Sscanf(string(start[:min(len(start), 32)]), `{"id":%d`, &id)
+	return fmt.Appendf(nil, `{"id":%d,"error":{"message":"the answer is over the limit of %d MB; ask for it in parts"}}`, id, maxReceive>>20)
 }
 
 func (c *Conn) answer(m *message, malformed error) {

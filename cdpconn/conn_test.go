@@ -51,6 +51,24 @@ func (b fakeBrowser) sync(c *Conn) error {
 	}
 }
 
+func TestOversizedMessageFailsOnlyItsCall(t *testing.T) {
+	browserIn, commands := io.Pipe()
+	replies, browserOut := io.Pipe()
+	pipes, browser := newPipeTransport(replies, commands), fakeBrowser{newPipeTransport(browserIn, browserOut)}
+	pipes.limit = 100 << 10
+	conn, large := newConn(pipes, nil), strings.Repeat("x", 1<<20)
+	defer conn.Close()
+	reply := conn.Send("Test.large", nil)
+	browser.say(`{"method":"Test.event","params":{"text":%q}}`, large)
+	browser.say(`{"id":%d,"result":{"text":%q}}`, browser.next().ID, large)
+	if err := reply.Wait(t.Context(), nil); err == nil || !strings.Contains(err.Error(), "over the limit") {
+		t.Errorf("got %v", err)
+	}
+	if err := browser.sync(conn); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestRepliesInAnyOrderReachTheirCallers(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		conn, browser := connectFake()

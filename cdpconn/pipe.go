@@ -3,7 +3,6 @@ package cdpconn
 import (
 	"bufio"
 	"errors"
-	"fmt"
 	"io"
 )
 
@@ -12,11 +11,12 @@ type pipeTransport struct {
 	in     *bufio.Reader
 	out    *bufio.Writer
 	closer []io.Closer
+	limit  int
 }
 
 func newPipeTransport(in io.ReadCloser, out io.WriteCloser) *pipeTransport {
 	const size = 64 << 10
-	return &pipeTransport{bufio.NewReaderSize(in, size), bufio.NewWriterSize(out, size), []io.Closer{out, in}}
+	return &pipeTransport{bufio.NewReaderSize(in, size), bufio.NewWriterSize(out, size), []io.Closer{out, in}, maxReceive}
 }
 
 // Read returns bytes that are valid until the next Read.
@@ -33,10 +33,19 @@ func (p *pipeTransport) Read() ([]byte, error) {
 			return nil, errors.New("its process ended")
 		case !errors.Is(err, bufio.ErrBufferFull):
 			return nil, err
-		case len(long) > maxReceive:
-			return nil, fmt.Errorf("it sent a message of more than %d MB", maxReceive>>20)
+		case len(long) > p.limit:
+			return p.skip(long)
 		}
 		long = append(long, part...)
+	}
+}
+
+// skip passes over the rest of a message that is too large.
+func (p *pipeTransport) skip(start []byte) ([]byte, error) {
+	for {
+		if _, err := p.in.ReadSlice(0); !errors.Is(err, bufio.ErrBufferFull) {
+			return tooLarge(start), err
+		}
 	}
 }
 

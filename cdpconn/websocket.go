@@ -3,6 +3,7 @@ package cdpconn
 import (
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"net/url"
 
@@ -34,7 +35,7 @@ func Dial(ctx context.Context, wsURL string) (*Conn, error) {
 	client := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
 	socket, response, err := websocket.Dial(ctx, wsURL, &websocket.DialOptions{HTTPClient: client})
 	if err == nil {
-		socket.SetReadLimit(maxReceive)
+		socket.SetReadLimit(-1) // Read has a bound that does not end the connection
 		return newConn(socketTransport{socket}, nil), nil
 	}
 	if response != nil {
@@ -51,7 +52,15 @@ func Dial(ctx context.Context, wsURL string) (*Conn, error) {
 type socketTransport struct{ socket *websocket.Conn }
 
 func (s socketTransport) Read() ([]byte, error) {
-	_, data, err := s.socket.Read(context.Background())
+	_, message, err := s.socket.Reader(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(message, maxReceive+1))
+	if len(data) > maxReceive {
+		_, err = io.Copy(io.Discard, message)
+		return tooLarge(data), err
+	}
 	return data, err
 }
 

@@ -61,6 +61,10 @@ func TestDeadBrowsersLockDoesNotKeepAProfile(t *testing.T) {
 	}
 }
 
+func TestOversizedResultStaysInThePage(t *testing.T) {
+	testkit.New(t).Run(`js("'x'.repeat(257 << 20)")`).Exit(1).Err("JSError", "limit of 256 MB")
+}
+
 func TestFullDiskLeavesTheLogWhole(t *testing.T) {
 	u := testkit.Alone(t)
 	cmd := u.Command()

@@ -6,6 +6,12 @@
  * @returns {unknown}
  */
 function serializeResult(result) {
+  // What would be refused on arrival is not sent: the trip takes seconds and gigabytes.
+  const bounded = (/** @type {string} */ text) => {
+    if (text.length <= 256 << 20) return text;
+    throw "the script ran, but its result is over the limit of 256 MB: return it in parts";
+  };
+  if (typeof result === "string") return bounded(result);
   if (typeof result === "function" || typeof result === "symbol") return undefined;
   if (typeof result !== "object" || result === null) return result;
   if (result.window === result) return null;
@@ -25,9 +31,11 @@ function serializeResult(result) {
     if (value instanceof ArrayBuffer) return [...new Uint8Array(value)];
     return Symbol.iterator in value ? [...value] : value;
   };
+  let json;
   try {
-    return [JSON.stringify(result, replacer) ?? "null"];
+    json = JSON.stringify(result, replacer) ?? "null";
   } catch (error) {
     throw `the script ran, but its result cannot be copied out of the page: ${String(error).split("\n")[0]}`;
   }
+  return [bounded(json)];
 }
