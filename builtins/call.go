@@ -25,12 +25,13 @@ type Call struct {
 	// touched are the tabs whose news the caller should hear.
 	touched []*page.Tab
 	pool    *wire.Pool
+	caller  caller
 }
 
 // Serve runs one request in the daemon, and returns the reply and the result.
 // Whatever leaves, notes included, has the session's secrets masked.
 func Serve(ctx context.Context, sessions *session.Manager, request *wire.Request, args []byte) (*wire.Reply, []byte) {
-	c := &Call{Sessions: sessions, Settings: request.Settings, Cursor: request.Cursor, pool: request.Pool}
+	c := &Call{Sessions: sessions, Settings: request.Settings, Cursor: request.Cursor, pool: request.Pool, caller: callerOf(ctx)}
 	outer := ctx
 	ctx = notice.WithSink(ctx, func(n notice.Note) {
 		if n.Sensitive != "" && c.Session.Pages() != nil {
@@ -139,10 +140,13 @@ func (c *Call) Tab(ctx context.Context) (tab *page.Tab, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.Cursor.Tab == "" {
-		tab, err = c.Session.CurrentTab(ctx, pages)
-	} else {
+	switch {
+	case c.Cursor.Tab != "":
 		tab, err = pages.Tab(c.Cursor.Tab)
+	case c.Cursor.Apart:
+		return c.tabApart(ctx, pages)
+	default:
+		tab, err = c.Session.CurrentTab(ctx, pages)
 	}
 	if err != nil {
 		return nil, err
@@ -173,7 +177,8 @@ func (c *Call) TabToNavigate(ctx context.Context) (*page.Tab, error) {
 // SetTab makes tab the calling thread's current one, and unless that thread is
 // a worker, the one that later scripts start on.
 func (c *Call) SetTab(tab *page.Tab) {
-	c.Cursor.Tab, c.Cursor.Frame, c.Cursor.Borrowed = tab.ID, "", false
+	c.Cursor.Tab, c.Cursor.Frame, c.Cursor.Borrowed, c.Cursor.Apart = tab.ID, "", false, false
+	c.caller.occupy(tab, true)
 	c.touched = append(c.touched, tab)
 	if !c.Cursor.Worker {
 		c.Session.SetCurrent(tab.ID)

@@ -55,7 +55,7 @@ func tabHelpers() []*Helper {
 		inDaemon(Doc{
 			Name: "close_tab", Class: guard.Navigate,
 			Summary: "Closes a tab, by default the current one.",
-			Details: "After closing its current tab, a script goes on in the tab that it was in before, or in a blank one.",
+			Details: "After closing its current tab, a script goes on in the tab that it was in before, or in a blank one; never in one that another running script has opened.",
 			Example: `close_tab()`,
 		}, closeTab),
 		inDaemon(Doc{
@@ -136,18 +136,24 @@ func (c *Call) namedTab(ctx context.Context, name tabName) (*page.Tab, error) {
 
 // moveTo is SetTab that remembers the way back.
 func (c *Call) moveTo(tab *page.Tab) {
-	from := c.Cursor.Tab
-	if last := c.Session.LastTab(); from == "" && last != nil {
-		from = last.ID
+	from := wayBack{tab: c.Cursor.Tab, own: true}
+	if last := c.Session.LastTab(); from.tab == "" && last != nil {
+		from = wayBack{tab: last.ID}
 	}
-	if from != tab.ID && !c.Cursor.Borrowed {
+	if from.tab != tab.ID && !c.Cursor.Borrowed {
 		page.Local[cameFrom](&tab.Locals).Store(&from)
 	}
 	c.SetTab(tab)
 }
 
-// cameFrom is the id of the tab that a script was in before it came to this one.
-type cameFrom struct{ atomic.Pointer[string] }
+// cameFrom is where a script was before it came to this tab.
+type cameFrom struct{ atomic.Pointer[wayBack] }
+
+// wayBack names a tab that was the script's own, or else just the session's last one.
+type wayBack struct {
+	tab string
+	own bool
+}
 
 type newTabArgs struct {
 	URL   string `json:"url" default:"about:blank" help:"the page to open"`
@@ -261,9 +267,9 @@ func closeTab(ctx context.Context, c *Call, a optionalTabArgs) (None, error) {
 	if err := tab.Close(ctx); err != nil || !wasCurrent {
 		return None{}, err
 	}
-	c.Cursor.Tab, c.Cursor.Frame, c.Cursor.Borrowed = "", "", c.Cursor.Worker
+	c.Cursor.Tab, c.Cursor.Frame, c.Cursor.Borrowed, c.Cursor.Apart = "", "", c.Cursor.Worker, !c.Cursor.Worker
 	if from := page.Local[cameFrom](&tab.Locals).Load(); from != nil {
-		if previous, err := tab.Context.Tab(*from); err == nil {
+		if previous, err := tab.Context.Tab(from.tab); err == nil && c.caller.occupy(previous, from.own) {
 			c.SetTab(previous)
 		}
 	}

@@ -40,6 +40,7 @@ func (s *server) serveConn(conn net.Conn) {
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
+	ctx = builtins.Connected(ctx)
 	c, reader := &client{conn: conn}, bufio.NewReader(conn)
 	for {
 		request := new(wire.Request)

@@ -56,6 +56,8 @@ type Cursor struct {
 	Borrowed bool `json:"borrowed,omitzero"`
 	// Scratch is the tab that was opened that way. It closes with the worker.
 	Scratch string `json:"scratch,omitzero"`
+	// Apart marks a thread that has closed its tab: the next is not one that another running script has.
+	Apart bool `json:"apart,omitzero"`
 }
 
 // Reply is a note on the way, or else the answer, whose payload is the result.

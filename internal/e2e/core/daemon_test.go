@@ -202,6 +202,17 @@ print(js("document.cookie"))`, site.URL), "''\nwho=me")
 	u.Prints(fmt.Sprintf(`goto_url(%q); print(repr(js("document.cookie")))`, site.URL), "''")
 }
 
+func TestClosingATabDoesNotLeadIntoAnotherScripts(t *testing.T) {
+	u := testkit.New(t)
+	other := start(t, u, "import os\nnew_tab()\njs('window.kept = 1')\nprint('ready')\nwhile not os.path.exists('go'):\n    wait(0.02)")
+	u.Prints("for _ in range(2):\n    new_tab()\n    close_tab()\nprint(js('window.kept'))", "None")
+	u.Write("go", "")
+	other.ends(t, 0)
+	testkit.Eventually(t, "the tab is free to go back to", func() bool {
+		return u.OK("switch_tab('t1')") == "" && u.OK("new_tab()\nclose_tab()\nprint(js('window.kept'))") == "1"
+	})
+}
+
 func TestWorkersHaveTheirOwnTabs(t *testing.T) {
 	u := testkit.New(t)
 	site := testkit.Serve(t, testkit.Pages{"/": "<script>document.title = location.search</script>"})
