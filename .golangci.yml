@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [urfave_cli_no_docs]
+  build-tags: [urfave_cli_no_docs, soak]
 linters:
   default: standard
   enable: [copyloopvar, durationcheck, errorlint, misspell, nolintlint, revive, unconvert, usestdlibvars, wastedassign]

@@ -51,11 +51,19 @@ tasks:
         done
         exit $status
 
+  soak:
+    desc: Run under load, faults and tenfold sizes, on Linux (CALLS=100000 FAULTS=200 SCALE=10 SEED=1; 0 leaves a part out)
+    deps: [build]
+    env: { SOAK_CALLS: "{{.CALLS}}", SOAK_FAULTS: "{{.FAULTS}}", SOAK_SCALE: "{{.SCALE}}", SOAK_SEED: "{{.SEED}}" }
+    cmds:
+      - task: test-programs
+      - TEST_BEXEC="$PWD/bin/bexec" go test -v -count=1 -timeout 60m -tags {{.TAGS}},soak ./internal/e2e/soak {{.CLI_ARGS}}
+
   lint:
     desc: Run go vet, golangci-lint, eslint and tsc
     deps: [npm]
     cmds:
-      - go vet -tags {{.TAGS}} ./...
+      - go vet -tags {{.TAGS}},soak ./...
       - test -x .tools/golangci-lint || GOBIN="$PWD/.tools" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
       - .tools/golangci-lint run
       - npm run lint
