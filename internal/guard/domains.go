@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/idna"
 
@@ -146,7 +147,7 @@ func canonicalHost(host string) (string, bool) {
 	last := name[strings.LastIndexByte(name, '.')+1:]
 	numeric := strings.Trim(last, "0123456789") == "" || strings.HasPrefix(last, "0x")
 	plain := strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_.") == ""
-	return name, err == nil && plain && !numeric && name[0] != '.'
+	return name, err == nil && utf8.ValidString(host) && plain && !numeric && name[0] != '.'
 }
 
 // parsePatterns reads a domain list into sorted, canonical patterns. Schemes and

@@ -2,12 +2,14 @@ package guard
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"bexec/internal/fault"
 	"bexec/internal/suggest"
@@ -151,14 +153,14 @@ func loadPolicy(path string) (Policy, error) {
 
 func parsePolicy(data []byte) (Policy, error) {
 	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
-		return Policy{}, fault.New(fault.Usage, "it does not hold a JSON object")
+		return Policy{}, fault.New(fault.Usage, "it must start with the { of a JSON object, with no comment or other text before it")
 	}
 	var file struct {
 		Policy `json:",inline"`
 		Schema string `json:"$schema"`
 	}
 	if err := json.Unmarshal(data, &file, json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true)); err != nil {
-		return Policy{}, err
+		return Policy{}, explainJSON(err, data)
 	}
 	p := file.Policy
 	p.Default = foldName(p.Default)
@@ -171,6 +173,22 @@ func parsePolicy(data []byte) (Policy, error) {
 		}
 	}
 	return p, nil
+}
+
+// explainJSON says where a policy is wrong, in the file's terms and not in Go's.
+func explainJSON(err error, data []byte) error {
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fault.New(fault.Usage, "line %d: %v", 1+bytes.Count(data[:min(int(syntax.ByteOffset), len(data))], []byte("\n")), syntax.Err)
+	}
+	semantic, ok := errors.AsType[*json.SemanticError](err)
+	if !ok {
+		return err
+	}
+	key, _, _ := strings.Cut(strings.TrimPrefix(string(semantic.JSONPointer), "/"), "/")
+	if errors.Is(err, json.ErrUnknownName) {
+		return fault.New(fault.Usage, "%q is not one of default, allow, deny and confirm", key)
+	}
+	return fault.New(fault.Usage, "%q is of the wrong kind: default is a word, and the others are lists of names", key)
 }
 
 func foldName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }

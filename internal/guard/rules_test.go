@@ -138,6 +138,16 @@ func TestUnreadablePolicyIsAnError(t *testing.T) {
 	}
 }
 
+func TestAPolicysMistakeIsNamed(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"remarks":"x"}`: `"remarks" is not one of`, `{"deny":[1]}`: `"deny" is of the wrong kind`, "{\n\"deny\": [],\n}": "line 2", "// note\n{}": "no comment",
+	} {
+		if _, err := policy(t, text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
 func TestMisspeltNameIsRefused(t *testing.T) {
 	r, _ := policy(t, `{"allow":["launch","js"],"deny":["evall"]}`)
 	err := r.CheckNames([]string{"js"})

@@ -36,6 +36,8 @@ type Cookie struct {
 // Expired reports whether a browser would drop c at once.
 func (c Cookie) Expired() bool { return c.Expires > 0 && c.Expires <= float64(time.Now().Unix()) }
 
+var errIncomplete = errors.New("a cookie needs a name and a value")
+
 // UnmarshalJSONFrom also reads the spellings of DevTools, Selenium and the cookie-editor extensions.
 func (c *Cookie) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	var in struct {
@@ -51,7 +53,7 @@ func (c *Cookie) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 		return err
 	}
 	if in.Name == nil || in.Value == nil {
-		return errors.New("a cookie needs a name and a value")
+		return errIncomplete
 	}
 	*c = Cookie{
 		Name: *in.Name, Value: *in.Value, Domain: in.Domain, Path: in.Path, URL: in.URL, HTTPOnly: in.HTTPOnly, Secure: in.Secure,

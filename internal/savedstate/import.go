@@ -19,6 +19,8 @@ func ParseCookies(data []byte, address, name string) ([]Cookie, error) {
 	var cookies []Cookie
 	text := strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
 	switch start := strings.TrimSpace(text); {
+	case strings.HasPrefix(start, "```") || strings.HasPrefix(start, "//") || strings.HasPrefix(start, "/*"):
+		err = fault.New(fault.Value, "%s starts with a comment or a Markdown fence", name).WithHint("remove those lines, and leave only the cookies")
 	case start[0] == '[' || start[0] == '{':
 		cookies, err = CookiesFromJSON([]byte(text), name)
 	case isCurl(start):

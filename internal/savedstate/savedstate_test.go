@@ -120,6 +120,14 @@ func TestReaches(t *testing.T) {
 	}
 }
 
+func TestAPastedFilesMistakeIsNamed(t *testing.T) {
+	for text, want := range map[string]string{"```json\n[]\n```": "Markdown fence", "// mine\n[]": "comment", `[{"value":"v"}]`: "/0 lacks a name"} {
+		if _, err := ParseCookies([]byte(text), "", "file"); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
 func FuzzParseCookies(f *testing.F) {
 	for _, text := range exports {
 		f.Add([]byte(text))

@@ -154,5 +154,8 @@ func unmarshal(data []byte, out any, name string) *fault.Error {
 	if semantic, ok := errors.AsType[*json.SemanticError](err); ok && semantic.JSONPointer != "" {
 		where = string(semantic.JSONPointer)
 	}
+	if errors.Is(err, errIncomplete) {
+		return fault.New(fault.Value, "%s: the cookie at %s lacks a name or a value", name, where)
+	}
 	return fault.New(fault.Value, "%s: the value at %s is of the wrong kind", name, where)
 }
