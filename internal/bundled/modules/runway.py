@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 
 import _host
 import _tables
-from _common import duration, failure, matches, number, one_of, origin, selector_missing, sign_in_needed, site_tabs
+from _common import duration, failure, keeping_tab, matches, number, one_of, origin, selector_missing, sign_in_needed, site_tabs
 
 _LOOKING = ["get", "snapshot", "wait", "switch_tab"]
 
@@ -105,6 +105,7 @@ def selectors(surface=None):
     return {"ok": True, "surfaces": surfaces, "selectors": site["selectors"], "overrideFile": site["file"]}
 
 
+@keeping_tab
 @_guarded
 def status(surface=None):
     """Describes the open Runway tab."""
@@ -121,6 +122,7 @@ def open(surface="apps", timeout=None):
     return _settled(site, timeout)
 
 
+@keeping_tab
 def preflight(surface="custom-tools", timeout=None):
     """The same as open, but raises unless the page is signed in and has all its controls."""
     site = _site(surface)
@@ -130,6 +132,7 @@ def preflight(surface="custom-tools", timeout=None):
     return page
 
 
+@keeping_tab
 @_guarded
 def recents(limit=None, timeout=None):
     """Returns the text of the recent assets."""
@@ -145,6 +148,7 @@ def recents(limit=None, timeout=None):
     return {"ok": True, "url": page["url"], "count": page["assets"], "assets": extract(site["selectors"]["asset"], "")[:limit]}
 
 
+@keeping_tab
 @_guarded
 def poll(timeout=None, interval=None, queue_limit=None, after_count=None, expected_item=None):
     """Waits until two looks in a row find no generation running, and any awaited asset is there."""

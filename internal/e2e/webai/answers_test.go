@@ -5,6 +5,8 @@ package webai
 import (
 	"strings"
 	"testing"
+
+	"bexec/internal/testkit"
 )
 
 func TestOnlyTheWholeAnswerToThisPromptIsReturned(t *testing.T) {
@@ -19,7 +21,6 @@ func TestOnlyTheWholeAnswerToThisPromptIsReturned(t *testing.T) {
 
 			// The same words in the same conversation, under a finished answer and with no stop button yet.
 			c.with(func() { c.reply = func(_ int, t *turn) { t.Quiet = true } })
-			c.table(object{"seconds": object{"settle": 0.15, "commit": 3}})
 			second := c.send("Go on", "--session", first)
 			c.unfinished(second, second)
 			c.set(2, func(t *turn) { t.HTML, t.Quiet = "<p>Another</p>", false })
@@ -61,6 +62,24 @@ func TestADaemonRestartInMidAnswer(t *testing.T) {
 	c.ends(watch, 0, "watch.complete  Part one, two and three.")
 	c.answers("Part one, two and three.", "sessions", "resume", id)
 	c.sent(1)
+}
+
+func TestInTheUsersOwnBrowser(t *testing.T) {
+	c := newChat(t, "chatgpt", nil)
+	browser := testkit.StartBrowser(t, "")
+	c.Env = []string{"BEXEC_CDP=" + browser.Port}
+	theirs := browser.Open(c.URL + "/")
+	testkit.Eventually(t, "their tab has loaded", func() bool { return browser.Titles()[theirs] == "Chat" })
+	c.ai("status").Exit(0).Out("ready")
+	c.Prints("print(current_tab()['url'])", "about:blank")
+
+	id := c.send("Hello")
+	c.stream(1, "<p>Hel</p>")
+	c.Cmd("daemon", "stop").Exit(0)
+	c.finish(1, "<p>Hello to you.</p>")
+	c.answers("Hello to you.", "poll", id)
+	c.sent(1)
+	c.Prints("switch_tab('"+theirs+"')\nprint(current_tab()['url'], repr(get_text('#prompt-textarea')))", c.URL+"/ ''")
 }
 
 func TestAKilledQueryThatIsRunAgainSendsNothingTwice(t *testing.T) {
@@ -173,8 +192,12 @@ func TestAChangedSelectorIsNamedAndCanBeOverridden(t *testing.T) {
 
 // Grok has no sign for "done", so a stop button that is never seen must not pass for one that has gone.
 func TestAChangedStopButtonDoesNotMakeAPauseFinal(t *testing.T) {
-	c := newChat(t, "grok", func(_ int, t *turn) { t.HTML = "<p>Half</p>" })
+	c := newChat(t, "grok", func(_ int, t *turn) { t.HTML = `<pre>Half<button aria-label="Copy"></button></pre>` })
 	c.with(func() { c.rewrite = strings.NewReplacer("Stop model response", "Halt") })
 	c.table(object{"seconds": object{"settle": 0.15, "stall": 0.5}})
 	c.ai("query", "--vendor", "grok", "Hello").Exit(1).Err("provider.selector-missing", "'busy'").Lacks("Half")
+	c.table(nil)
+	c.finish(1, "<p>Whole</p>")
+	c.answers("Whole", "poll")
+	c.sent(1)
 }

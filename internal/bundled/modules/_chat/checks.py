@@ -2,8 +2,8 @@
 
 import re
 
-from _chat.page import go_to, keeping_tab, look, ready, run, table
-from _common import bad_input, number, one_of
+from _chat.page import go_to, look, ready, run, table
+from _common import bad_input, keeping_tab, number, one_of
 
 # Each capability, and the selector that shows it.
 CAPABILITIES = {"composer-visible": "input", "model-alias-selectable": "modelMenu", "upload-surface-visible": "uploadMenu", "copy-button-present": "copy", "response-streaming": "busy"}

@@ -99,6 +99,8 @@ function chatLook(selectors, mark) {
     images: turn.images.length,
     hash,
     done: turn.trailing("done").length > 0,
+    // A block of code has a Copy button too, but inside the answer.
+    copyBar: turn.trailing("copy").some((node) => !turn.answers.at(-1)?.contains(node)),
     failure: failure ? failure.innerText.trim().slice(0, 300) || "no reason given" : null,
   };
 }

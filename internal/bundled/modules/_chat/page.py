@@ -1,6 +1,5 @@
 """Opening a chat site, and looking at it."""
 
-import functools
 import time
 from urllib.parse import urlsplit
 
@@ -108,21 +107,3 @@ def go_to(site, url=None):
             switch_tab(tab["targetId"])
             return tab["targetId"]
     return new_tab(own_url(site, url or site["url"]))
-
-
-def keeping_tab(function):
-    """Puts the caller back in its own tab afterwards."""
-
-    @functools.wraps(function)
-    def wrapper(*args, **options):
-        before = [tab["targetId"] for tab in list_tabs(include_chrome=False) if tab["active"]]
-        try:
-            return function(*args, **options)
-        finally:
-            try:
-                if any(tab["targetId"] in before and not tab["active"] for tab in list_tabs()):
-                    switch_tab(before[0])
-            except BrowserError:
-                pass  # The outcome matters more than the way back.
-
-    return wrapper

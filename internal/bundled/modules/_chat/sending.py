@@ -9,8 +9,8 @@ import time
 
 import _host
 from _chat import audit, choices, prompt, store, uploads, waiting
-from _chat.page import conversation_id, go_to, keeping_tab, need, own_url, raise_wall, ready, run, table, until
-from _common import bad_input, duration, failure, one_of, selector_missing
+from _chat.page import conversation_id, go_to, need, own_url, raise_wall, ready, run, table, until
+from _common import bad_input, duration, failure, keeping_tab, one_of, selector_missing
 
 OPTIONS = """
     vendor url session prompt question system project goal context output constraints contract

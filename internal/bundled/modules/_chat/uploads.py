@@ -4,8 +4,8 @@ import os
 from urllib.parse import urlsplit
 
 from _chat import choices
-from _chat.page import keeping_tab, look, need, own_url, raise_wall, run, table, unsupported, until
-from _common import bad_input, failure, listed, matches, number, selector_missing
+from _chat.page import look, need, own_url, raise_wall, run, table, unsupported, until
+from _common import bad_input, failure, keeping_tab, listed, matches, number, selector_missing
 
 MAX_BYTES = 512 << 20
 SLOWEST_BYTES_A_SECOND = 250_000

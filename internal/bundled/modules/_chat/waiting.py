@@ -4,10 +4,10 @@ import time
 
 import _host
 from _chat import audit, outputs, research, store
-from _chat.page import conversation_id, keeping_tab, look, on_site, raise_wall, run, table, until
-from _common import duration, failure, selector_missing, site_tabs
+from _chat.page import conversation_id, look, on_site, raise_wall, run, table, until
+from _common import duration, failure, keeping_tab, selector_missing, site_tabs
 
-MAX_RECOVERIES = 3
+MAX_RECOVERIES_A_MINUTE = 3
 
 
 def default_wait(site, tier):
@@ -88,10 +88,10 @@ def attach(site, record):
 
 
 def has_ended(site, record, state):
-    """Whether the site shows the end: its done sign, or for a site with none, a busy sign that came and went."""
+    """Whether the site shows the end: its done sign or, if it has none, a busy sign that came and went or the buttons under an answer."""
     if state["busy"] or not (state["chars"] or state["images"]):
         return False
-    return state["done"] if site["selectors"]["done"] else record["sawBusy"]
+    return state["done"] if site["selectors"]["done"] else record["sawBusy"] or state["copyBar"]
 
 
 def stalled(site, state):
@@ -131,7 +131,7 @@ def step(site, record, calm):
 @keeping_tab
 def wait(site, record, seconds, tick):
     """Watches the page until the session ends, the time is up, or tick(state) is true."""
-    began, calm, attached, recoveries, state = time.monotonic(), {}, False, 0, None
+    began, calm, attached, recoveries, state = time.monotonic(), {}, False, [], None
     while record["status"] in store.WAITING:
         try:
             if not attached:
@@ -139,12 +139,14 @@ def wait(site, record, seconds, tick):
                 attached, calm = True, {}
             state = step(site, record, calm)
         except BrowserError as error:
-            recoveries += 1
-            if hasattr(error, "code") or isinstance(error, (PolicyError, NeedsUserAction)) or recoveries > MAX_RECOVERIES:
+            recoveries = [at for at in recoveries if time.monotonic() - at < 60] + [time.monotonic()]
+            if hasattr(error, "code") or isinstance(error, (PolicyError, NeedsUserAction)) or len(recoveries) > MAX_RECOVERIES_A_MINUTE:
+                raise
+            if time.monotonic() - began > seconds + 60:
                 raise
             _host.notice(f"going back to the conversation after: {error}")
             attached = False
-            time.sleep(0.5 * recoveries)
+            time.sleep(0.5 * len(recoveries))
             continue
         record.update(store.get(record))
         waited = time.monotonic() - began

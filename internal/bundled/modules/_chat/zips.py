@@ -7,8 +7,8 @@ from urllib.parse import urlencode, urljoin
 
 import _host
 from _chat import outputs
-from _chat.page import conversation_id, go_to, keeping_tab, own_url, ready, run, unsupported
-from _common import bad_input, failure, sign_in_needed, site_tabs
+from _chat.page import conversation_id, go_to, own_url, ready, run, unsupported
+from _common import bad_input, failure, keeping_tab, sign_in_needed, site_tabs
 
 PLANS = ("PLAN.md", "00_plan.md")
 CONTRACT = """Build this in your sandbox. Write the plan to PLAN.md first, then the code, then run it and correct it.
