@@ -113,9 +113,9 @@ func (c *Context) openTab(ctx context.Context) (*Tab, error) {
 			WithHint("close_tab() those that are done with, or run `bexec session close`")
 	}
 	params := target.CreateTargetParams{URL: blankURL, BrowserContextID: cdp.BrowserContextID(c.ID)}
-	if !c.Browser.Owned {
-		params.Background = new(true) // The person keeps their tab and their focus; see keepPainting.
-	}
+	// A person keeps their tab and their focus; see keepPainting. In a headless window,
+	// a tab behind another spares the browser from redrawing a toolbar that nobody sees.
+	params.Background = new(!c.Browser.Owned || !c.Browser.Headed)
 	t, err := c.Browser.claim(ctx, c, target.CommandCreateTarget, params)
 	if err != nil {
 		return nil, err
