@@ -14,7 +14,6 @@ import (
 	"bexec/internal/fault"
 	"bexec/internal/guard"
 	"bexec/internal/notice"
-	"bexec/internal/wire"
 )
 
 // What one event keeps of long values, and how many masked texts a run remembers.
@@ -117,13 +116,13 @@ func (l *Log) call(inv *Invocation, start time.Time, failure *fault.Error) {
 	if text := inv.Args.Text("text"); failure != nil && inv.Helper.Class == guard.Fill && text != "" && !strings.Contains(text, "<secret>") {
 		l.hide(text)
 	}
-	args := Args{}
+	var members []string // in the signature's order
 	for _, p := range inv.Helper.Params() {
 		if value := inv.Args[p.Name]; value != nil {
-			args[p.Name] = l.argument(&p, value)
+			members = append(members, `"`+p.Name+`":`+string(l.argument(&p, value)))
 		}
 	}
-	raw, _ := wire.Marshal(args)
+	raw := jsontext.Value("{" + strings.Join(members, ",") + "}")
 	l.Append(artifacts.Event{Type: artifacts.Call, Name: inv.Helper.Name, Args: raw}.Finished(start, failure))
 }
 

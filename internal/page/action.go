@@ -11,7 +11,7 @@ import (
 
 // The scripts are split so that a document parses only those that it needs.
 var (
-	viewLibrary      = embedded("view.js", "lib/timers.js", "act/view.js")
+	viewLibrary      = embedded("view.js", "lib/timers.js", "act/view.js", "act/forms.js")
 	placementLibrary = embedded("placement.js", "act/placement.js")
 	waitLibrary      = embedded("wait.js", "act/wait.js")
 	actionLibrary    = sync.OnceValue(func() *Library {

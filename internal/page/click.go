@@ -11,8 +11,11 @@ import (
 // minAttempts is how often a press is tried however short the timeout: scrolling a frame into view takes one.
 const minAttempts = 3
 
-// landingBinding is the function by which the guard of act/guard.js says that a press has landed.
-const landingBinding = "reportLanding"
+// The functions of act/bindings.d.ts.
+const (
+	landingBinding   = "reportLanding"
+	rejectionBinding = "reportRejection"
+)
 
 // aimed is what aimAt gives.
 type aimed struct {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/chromedp/cdproto/runtime"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"bexec/cdpconn"
@@ -54,8 +55,12 @@ func (t *Tab) onEvent(e cdpconn.Event) {
 	case "Network.requestWillBeSent", "Network.responseReceived", "Network.dataReceived", "Network.loadingFinished", "Network.loadingFailed":
 		t.update(func() { t.onNetworkEvent(e) })
 	case "Runtime.bindingCalled":
-		if payload[frameEvent](e).Name == landingBinding {
+		switch call := payload[runtime.EventBindingCalled](e); call.Name {
+		case landingBinding:
 			t.landings.Add(1)
+			return
+		case rejectionBinding:
+			t.Notify("the form rejects its field %s", call.Payload)
 			return
 		}
 	case "Page.windowOpen":

@@ -111,7 +111,9 @@ func (p *Part) start() {
 			t.started = tree
 		}
 		s.Send(page.CommandSetLifecycleEventsEnabled, page.SetLifecycleEventsEnabledParams{Enabled: true})
-		s.Send(runtime.CommandAddBinding, runtime.AddBindingParams{Name: landingBinding, ExecutionContextName: WorldName})
+		for _, name := range []string{landingBinding, rejectionBinding} {
+			s.Send(runtime.CommandAddBinding, runtime.AddBindingParams{Name: name, ExecutionContextName: WorldName})
+		}
 		s.Send(emulation.CommandSetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	}
 	s.Send(runtime.CommandEnable, nil)

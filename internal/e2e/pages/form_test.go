@@ -126,3 +126,13 @@ func TestComponentLibrary(t *testing.T) {
 		state:  "[i.value, c.checked, w.checked, s.value, log]", want: "Ada,true,true,p,sent",
 	}})
 }
+
+func TestAFormThatRefusesSaysWhy(t *testing.T) {
+	const form = `<form onsubmit="log.push('sent'); return false"><label>Email <input id=i type=email required></label>
+		<input name=city required hidden><button id=go style="position:fixed;left:0;top:100px;height:40px">Go</button></form>`
+	play(t, nil, []scene{
+		{name: "click", html: form, script: `click("#go")`, says: words(`rejects its field "Email"`, `rejects its field "city"`), state: "log.length", want: "0"},
+		{name: "point", html: form, script: `click_at_xy(10, 120)`, says: words(`rejects its field "Email"`)},
+		{name: "Enter", html: form, script: "fill('#i', 'nobody')\npress_key('Enter')", says: words(`rejects its field "Email"`, "@")},
+	})
+}
