@@ -39,6 +39,11 @@ func openIMAP(ctx context.Context, a Account, route Route) (*imapInbox, error) {
 		return nil, err
 	}
 	defer b.bound()()
+	if b.client.Caps().Has(imap.CapLoginDisabled) {
+		b.close()
+		return nil, fault.New(fault.Runtime, "the mail server %s takes no password on this connection", b.server).
+			WithHint("try imaps://; if it accepts only OAuth, forward the mail to another inbox")
+	}
 	if err := b.client.Login(a.Username, a.Password).Wait(); err != nil {
 		b.close()
 		return nil, b.failed("signing in as "+a.Username, err).

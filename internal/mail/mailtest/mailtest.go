@@ -2,6 +2,11 @@
 package mailtest
 
 import (
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
 	"net"
 	"strings"
 	"testing"
@@ -26,8 +31,24 @@ type Server struct {
 	user *imapmemserver.User
 }
 
-// Start runs a server with an empty inbox.
-func Start(t testing.TB) *Server {
+// Start runs a server with an empty inbox, which takes a password without TLS.
+func Start(t testing.TB) *Server { return start(t, &imapserver.Options{InsecureAuth: true}) }
+
+// StartSecure runs a server that takes a password only after STARTTLS, and returns
+// its certificate, which is for host and signs itself.
+func StartSecure(t testing.TB, host string) (_ *Server, certificatePEM string) {
+	t.Helper()
+	public, private, _ := ed25519.GenerateKey(nil)
+	template := &x509.Certificate{DNSNames: []string{host}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour)}
+	der, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
+	if err != nil {
+		t.Fatal(err)
+	}
+	config := &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: private}}}
+	return start(t, &imapserver.Options{TLSConfig: config}), string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}))
+}
+
+func start(t testing.TB, options *imapserver.Options) *Server {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -38,13 +59,11 @@ func Start(t testing.TB) *Server {
 		t.Fatal(err)
 	}
 	backend.AddUser(user)
-	server := imapserver.New(&imapserver.Options{
-		InsecureAuth: true,
-		Logger:       quiet{},
-		NewSession: func(*imapserver.Conn) (imapserver.Session, *imapserver.GreetingData, error) {
-			return backend.NewSession(), nil, nil
-		},
-	})
+	options.Logger = quiet{}
+	options.NewSession = func(*imapserver.Conn) (imapserver.Session, *imapserver.GreetingData, error) {
+		return backend.NewSession(), nil, nil
+	}
+	server := imapserver.New(options)
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(func() { _ = server.Close() })
 	return &Server{"imap://" + listener.Addr().String(), t, user}
