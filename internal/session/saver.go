@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -116,7 +117,8 @@ func (k *saver) save(ctx context.Context) error {
 	}
 	k.suspect = false
 	if err := k.write(ctx, pages); err != nil {
-		return fault.New(fault.Browser, "session %q was not saved: %v", k.session.Name, err).WithHint("%s is as it was", k.path)
+		hint := strings.TrimSuffix(k.path+" is as it was; "+fault.From(err, fault.Browser).Hint, "; ")
+		return fault.New(fault.Browser, "session %q was not saved: %v", k.session.Name, err).WithHint("%s", hint)
 	}
 	return nil
 }

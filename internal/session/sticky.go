@@ -144,6 +144,12 @@ func updateSticky(ctx context.Context, home config.Home, name string, change fun
 	if err != nil {
 		return k, err
 	}
+	if reflect.DeepEqual(k, sticky{Version: stickyVersion}) {
+		_ = os.Remove(path) // which, unlike a write, works on a full disk
+		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+			return k, nil
+		}
+	}
 	data, err := wire.Marshal(k)
 	if err != nil {
 		return k, err

@@ -81,6 +81,16 @@ func TestFullDiskLeavesTheLogWhole(t *testing.T) {
 	u.Cmd("logs").Exit(0).Out("later")
 }
 
+func TestSessionClosesOnAFullDisk(t *testing.T) {
+	u := testkit.Alone(t)
+	u.OK(`pass`, "--allowed-domains", "a.test")
+	cmd := u.Command()
+	cmd.Path, cmd.Args = "/bin/sh", []string{"sh", "-c", `ulimit -f 0; exec "$0" session close`, cmd.Path}
+	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "closed") {
+		t.Fatalf("%v: %s", err, out)
+	}
+}
+
 func TestFullDiskSaysWhatToDo(t *testing.T) {
 	if _, err := os.Stat("/dev/full"); err != nil {
 		t.Skip("this system has no /dev/full")

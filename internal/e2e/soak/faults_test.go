@@ -29,7 +29,7 @@ var causes = map[string]string{
 	"browser":  `browser .*went away|browser .*was lost`,
 	"renderer": `crashed`,
 	"socket":   `connection to the browser dropped`,
-	"disk":     `no space left on device|disk .*is full`,
+	"disk":     `(?s)[Nn]o space left on device.*Hint: .*(room|space)`,
 }
 
 // round is a fault, the job that it hits, and the kind of browser that the job uses.
@@ -107,7 +107,7 @@ func (r *rig) play(number int, c round) {
 	visit := fmt.Sprintf("goto_url('%s/plain?who=next%d')\nprint(get_text('h1'))", r.site.url, number)
 	u.OK(visit)
 	inject := r.aim(c, u)
-	r.t.Logf("%d %v", number, c)
+	r.t.Logf("%d: %s fault, %s job, %s browser", number, c.fault, c.job, c.browser)
 	work, check := jobs[c.job](r, u, number)
 	inject(work)
 	r.tally["faults: "+c.fault]++
@@ -124,7 +124,14 @@ func (r *rig) play(number int, c round) {
 		r.judge("the command that was hit", c, hit)
 	}
 	if c.fault == "disk" {
-		r.judge("a command on the full disk", c, u.Run(visit))
+		const what = "a command on the full disk"
+		r.judge(what, c, u.Run(visit))
+		r.judge(what, c, u.Run("a value", "secrets", "set", "--domain", "shop.test", "--name", "late", "--stdin"))
+		if number%2 == 0 { // and from cold
+			r.judge(what, c, u.Cmd("daemon", "stop"))
+			r.fillDisk()
+			r.judge(what, c, u.Run(visit))
+		}
 		_ = os.Remove(r.ballast())
 	}
 	if next := u.Run(visit); next.Code != 0 || next.Stdout != fmt.Sprintf("next%d\n", number) {
@@ -176,7 +183,6 @@ func (r *rig) judge(what string, c round, result testkit.Result) {
 		r.tally[what+" succeeded"]++
 	case result.Code > 0 && regexp.MustCompile(causes[c.fault]).MatchString(result.Stderr):
 		r.tally[what+" named the cause"]++
-		r.t.Logf("exit %d: %s", result.Code, result.Stderr[max(0, len(result.Stderr)-400):])
 	default:
 		r.t.Errorf("%s does not name the cause: %s", what, result)
 	}
