@@ -57,7 +57,7 @@ func daemonStop(ctx context.Context, c *Call, _ struct{}) (_ None, err error) {
 	defer cancel()
 	defer c.Sessions.Stop()
 	for name, failed := range c.Sessions.Shutdown(ctx) {
-		_, forgot := session.Forget(ctx, c.Sessions.Home, name)
+		_, forgot := session.Forget(context.WithoutCancel(ctx), c.Sessions.Home, name)
 		err = errors.Join(err, failed, forgot)
 	}
 	return None{}, err

@@ -6,6 +6,7 @@ package cdpconn
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -35,6 +36,7 @@ type Conn struct {
 	transport transport
 	process   *process // nil unless Launch started the browser
 	wake      chan struct{}
+	heard     atomic.Bool // a message has come since the last beat
 
 	mu       sync.Mutex
 	lastID   int64
@@ -80,6 +82,7 @@ func newConn(t transport, p *process) *Conn {
 	c.sessions = map[string]*Session{"": c.Session}
 	go c.read()
 	go c.write()
+	go c.heartbeat()
 	return c
 }
 
@@ -208,6 +211,7 @@ func (c *Conn) read() {
 			c.lost(err)
 			return
 		}
+		c.heard.Store(true)
 		var m message
 		err = Decode(data, &m)
 		switch {

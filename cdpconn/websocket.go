@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"sync/atomic"
 
 	"github.com/coder/websocket"
 
@@ -36,7 +37,7 @@ func Dial(ctx context.Context, wsURL string) (*Conn, error) {
 	socket, response, err := websocket.Dial(ctx, wsURL, &websocket.DialOptions{HTTPClient: client})
 	if err == nil {
 		socket.SetReadLimit(-1) // Read has a bound that does not end the connection
-		return newConn(socketTransport{socket}, nil), nil
+		return newConn(&socketTransport{socket: socket}, nil), nil
 	}
 	if response != nil {
 		return nil, &HandshakeError{response.StatusCode,
@@ -49,13 +50,19 @@ func Dial(ctx context.Context, wsURL string) (*Conn, error) {
 		WithHint("check that it is running with remote debugging on")
 }
 
-type socketTransport struct{ socket *websocket.Conn }
+type socketTransport struct {
+	socket *websocket.Conn
+	// moving counts the messages that are partly sent or received.
+	moving atomic.Int32
+}
 
-func (s socketTransport) Read() ([]byte, error) {
+func (s *socketTransport) Read() ([]byte, error) {
 	_, message, err := s.socket.Reader(context.Background())
 	if err != nil {
 		return nil, err
 	}
+	s.moving.Add(1)
+	defer s.moving.Add(-1)
 	data, err := io.ReadAll(io.LimitReader(message, maxReceive+1))
 	if len(data) > maxReceive {
 		_, err = io.Copy(io.Discard, message)
@@ -64,7 +71,9 @@ func (s socketTransport) Read() ([]byte, error) {
 	return data, err
 }
 
-func (s socketTransport) Write(messages [][]byte) error {
+func (s *socketTransport) Write(messages [][]byte) error {
+	s.moving.Add(1)
+	defer s.moving.Add(-1)
 	for _, m := range messages {
 		if err := s.socket.Write(context.Background(), websocket.MessageText, m); err != nil {
 			return err
@@ -73,4 +82,4 @@ func (s socketTransport) Write(messages [][]byte) error {
 	return nil
 }
 
-func (s socketTransport) Close() error { return s.socket.CloseNow() }
+func (s *socketTransport) Close() error { return s.socket.CloseNow() }

@@ -59,6 +59,12 @@ func (m *Manager) Open(settings *config.Settings, rules guard.Rules) (*Session, 
 	return s, nil
 }
 
+func (m *Manager) isClosed() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.closed
+}
+
 // Find returns the open session of that name, or nil.
 func (m *Manager) Find(name string) *Session {
 	m.mu.Lock()

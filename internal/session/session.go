@@ -15,6 +15,9 @@ import (
 	"bexec/internal/page"
 )
 
+// lastCallWait bounds the closing of tabs in a daemon that is leaving.
+const lastCallWait = 5 * time.Second
+
 // Session is one named browser context.
 type Session struct {
 	Name string
@@ -187,10 +190,26 @@ func (s *Session) unlink(ctx context.Context) (err error) {
 		return nil
 	}
 	if l.lost() == nil {
-		err = l.pages.Close(ctx)
+		err = s.closeTabs(ctx, l)
 	}
 	err = errors.Join(unsaved, err, s.release(l))
 	s.markLive(ctx, nil)
+	return err
+}
+
+// closeTabs gives a browser that is about to be ended only a moment to do so itself.
+func (s *Session) closeTabs(ctx context.Context, l *link) error {
+	if l.mode == Managed && s.manager.isClosed() {
+		ctx, cancel := context.WithTimeout(ctx, lastCallWait)
+		defer cancel()
+		_ = l.pages.Close(ctx)
+		return nil
+	}
+	err := l.pages.Close(ctx)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fault.New(fault.Browser, "the browser did not answer when asked to close the tabs of session %q", s.Name).
+			WithHint("`bexec daemon stop` ends a browser that bexec launched")
+	}
 	return err
 }
 

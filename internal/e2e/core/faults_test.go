@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"bexec/artifacts"
@@ -32,6 +33,17 @@ func TestStatusBesideADyingDaemonStartsNone(t *testing.T) {
 	if _, err := os.Stat(config.Home(u.Home).DaemonLog()); err == nil {
 		t.Error("a daemon was started")
 	}
+}
+
+func TestStopEndsAFrozenBrowser(t *testing.T) {
+	u := testkit.Alone(t)
+	u.OK(`js("1")`)
+	browser := statusOf(u).BrowserPID
+	if browser == 0 || syscall.Kill(-browser, syscall.SIGSTOP) != nil {
+		t.Fatal("cannot freeze the browser")
+	}
+	u.Cmd("daemon", "stop").Exit(0)
+	testkit.Eventually(t, "the browser is gone", func() bool { return !alive(browser) })
 }
 
 func TestProfileIsFreeStraightAfterAKill(t *testing.T) {
