@@ -10,6 +10,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"os/exec"
 	"regexp"
@@ -17,6 +18,12 @@ import (
 	"slices"
 	"strings"
 	"time"
+)
+
+// The two builds of Chromium.
+const (
+	headlessShell = "chromium-headless-shell"
+	fullBrowser   = "chromium"
 )
 
 // The table's columns.
@@ -48,20 +55,16 @@ type contender struct {
 func main() {
 	log.SetFlags(0)
 	program := flag.String("bexec", "bin/bexec", "the bexec to measure")
-	browser := flag.String("browser", "chromium-headless-shell", "the browser that every tool uses")
-	peerBrowser := flag.String("peer-browser", "", "another browser for the peers")
+	browser := flag.String("browser", headlessShell, "the browser that every tool uses")
 	only := flag.String("only", "", "run the rows whose name matches this `regexp`")
 	flag.Parse()
-	if *peerBrowser == "" {
-		peerBrowser = browser
-	}
-	if err := run(*program, *browser, *peerBrowser, regexp.MustCompile("(?i)"+*only)); err != nil {
+	if err := run(*program, *browser, regexp.MustCompile("(?i)"+*only)); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(program, browser, peerBrowser string, only *regexp.Regexp) (err error) {
-	t, err := newTools(program, browser, peerBrowser)
+func run(program, browser string, only *regexp.Regexp) (err error) {
+	t, err := newTools(program, browser)
 	if err != nil {
 		return err
 	}
@@ -79,6 +82,11 @@ func run(program, browser, peerBrowser string, only *regexp.Regexp) (err error) 
 		}
 		r.print(medians)
 	}
+	if only.MatchString("Guards") {
+		if err := t.printGuardCost(); err != nil {
+			return err
+		}
+	}
 	return t.printMemory()
 }
 
@@ -86,12 +94,8 @@ func (r row) measure() (map[string]time.Duration, error) {
 	times := map[string][]time.Duration{}
 	warmUps := max(1, r.rounds/10)
 	for round := range warmUps + r.rounds {
-		for _, name := range []string{ours, agentBrowser, playwright} {
-			c, ok := r.contenders[name]
-			if !ok {
-				continue
-			}
-			took, err := c.time(round == 0)
+		for _, name := range slices.Sorted(maps.Keys(r.contenders)) {
+			took, err := r.contenders[name].time(round == 0)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", name, err)
 			}

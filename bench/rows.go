@@ -5,20 +5,17 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 )
 
-const (
-	batchItems = 120
-	batchTabs  = 4
-	getCount   = 2000
-)
+const getCount = 2000
 
 func (t *tools) rows() []row {
-	return []row{t.coldStart(), t.warmCall(), t.formFlow(), t.snapshot(), t.screenshot(), t.gets(), t.batch(0), t.batch(50)}
+	rows := []row{t.coldStart(), t.warmCall(), t.formFlow(), t.snapshot(), t.screenshot(), t.gets(), t.batch(0), t.batch(50)}
+	if filepath.Base(t.browser) == headlessShell {
+		rows = append(rows, t.batchByDefault(0), t.batchByDefault(50))
+	}
+	return rows
 }
 
 // opened is each contender's step that shows a page.
@@ -47,9 +44,7 @@ func (t *tools) warmCall() row {
 	}}
 }
 
-func (t *tools) formFlow() row {
-	url := t.site.URL + "/form"
-	script := fmt.Sprintf(`goto_url(%q)
+const formScript = `goto_url(%q)
 print(snapshot())
 fill("#name", "Ada Lovelace")
 fill("#email", "ada@example.com")
@@ -58,15 +53,36 @@ select("#plan", "pro")
 check("#terms")
 click("#go")
 expect_element("#receipt")
-print(get_text("#receipt"))`, url)
+print(get_text("#receipt"))`
+
+func (t *tools) formFlow() row {
+	url := t.site.URL + "/form"
 	return row{name: "Form flow", rounds: 31, target: "2× faster", need: 2, contenders: map[string]contender{
-		ours: {run: t.bexec(formReceipt, script)},
-		agentBrowser: {run: t.agentBatch(formReceipt, "default", []string{"open", url}, []string{"snapshot", "-i"},
+		ours: {run: t.bexec(formReceipt, fmt.Sprintf(formScript, url))},
+		agentBrowser: {run: t.agentBatch(formReceipt, "default", t.browser, []string{"open", url}, []string{"snapshot", "-i"},
 			[]string{"fill", "#name", "Ada Lovelace"}, []string{"fill", "#email", "ada@example.com"}, []string{"fill", "#city", "London"},
 			[]string{"select", "#plan", "pro"}, []string{"check", "#terms"}, []string{"click", "#go"},
 			[]string{"wait", "#receipt"}, []string{"get", "text", "#receipt"})},
 		playwright: {run: t.inNode(formReceipt, "form", url)},
 	}}
+}
+
+// printGuardCost times the form flow with every guard on, beside itself with none.
+func (t *tools) printGuardCost() error {
+	policy := filepath.Join(t.dir, "policy.json")
+	if err := os.WriteFile(policy, []byte(`{"deny": ["eval", "download", "upload"]}`), 0o600); err != nil {
+		return err
+	}
+	script := fmt.Sprintf(formScript, t.site.URL+"/form")
+	medians, err := row{name: "Guards", rounds: 101, contenders: map[string]contender{
+		"off": {run: t.bexec(formReceipt, script, "--session", "free")},
+		"on": {run: t.bexec(formReceipt, script, "--session", "guarded",
+			"--allowed-domains", "127.0.0.1", "--policy", policy, "--content-boundaries", "--max-output", "20000")},
+	}}.measure()
+	if err == nil {
+		fmt.Printf("\nGuards add %.1f%% to the form flow (target: under 5).\n", 100*(float64(medians["on"])/float64(medians["off"])-1))
+	}
+	return err
 }
 
 func (t *tools) snapshot() row {
@@ -104,45 +120,5 @@ func (t *tools) gets() row {
 	return row{name: "2,000 GETs of 11 KB (peer: Node's fetch)", rounds: 11, target: "3× faster", need: 3, contenders: map[string]contender{
 		ours:       {run: t.bexec(want, script)},
 		playwright: {run: t.inNode(want, "gets", base, getCount, 8)},
-	}}
-}
-
-func (t *tools) batch(delay int) row {
-	var urls []string
-	commands := make([][][]string, batchTabs)
-	for i := range batchItems {
-		url := fmt.Sprintf("%s/rendered?id=%d&delay=%d", t.site.URL, i, delay)
-		urls = append(urls, url)
-		commands[i%batchTabs] = append(commands[i%batchTabs], []string{"open", url}, []string{"wait", "#title"}, []string{"get", "text", "#title"})
-	}
-	prepare := func() error {
-		outputs, _ := filepath.Glob(filepath.Join(t.dir, "*out.jsonl*"))
-		for _, path := range outputs {
-			_ = os.RemoveAll(path)
-		}
-		return os.WriteFile(filepath.Join(t.dir, "job.py"), []byte("def run(url):\n    goto_url(url)\n    return get_text('#title')\n"), 0o600)
-	}
-	last := fmt.Sprintf("Item %d.", batchItems-1)
-	ourRun := expect(last, func() (string, error) {
-		_, err := t.process(t.bexecPath, strings.Join(urls, "\n"), "batch", "job.py", "--input", "-", "--output", "out.jsonl", "--workers", fmt.Sprint(batchTabs))
-		out, _ := os.ReadFile(filepath.Join(t.dir, "out.jsonl"))
-		return string(out), err
-	})
-	var sessions []func() error
-	for i, own := range commands {
-		sessions = append(sessions, t.agentBatch(fmt.Sprintf("Item %d.", batchItems-batchTabs+i), fmt.Sprint("worker", i), own...))
-	}
-	agentRun := func() error {
-		var group errgroup.Group
-		for _, session := range sessions {
-			group.Go(session)
-		}
-		return group.Wait()
-	}
-	name := fmt.Sprintf("Script-rendered page in a batch, %d tabs, %d ms server delay", batchTabs, delay)
-	return row{name: name, rounds: 5, per: batchItems, target: "1.5× faster", need: 1.5, contenders: map[string]contender{
-		ours:         {before: prepare, run: ourRun},
-		agentBrowser: {run: agentRun},
-		playwright:   {run: t.inNode(last, "batch", urls, batchTabs)},
 	}}
 }

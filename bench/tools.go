@@ -34,17 +34,16 @@ type tools struct {
 	agentWorkers map[string]bool
 }
 
-func newTools(program, browser, peerBrowser string) (t *tools, err error) {
+func newTools(program, browser string) (t *tools, err error) {
 	t = &tools{site: newSite(), agentWorkers: map[string]bool{"default": true}}
 	arch := strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
 	// The native binary, not the Node launcher around it.
 	t.agentPath, _ = filepath.Abs("bench/node_modules/agent-browser/bin/agent-browser-" + runtime.GOOS + "-" + arch)
 	t.bexecPath, _ = filepath.Abs(program)
-	var errs [4]error
+	var errs [3]error
 	t.dir, errs[0] = os.MkdirTemp("", "bench")
 	t.browser, errs[1] = exec.LookPath(browser)
-	peerBrowser, errs[2] = exec.LookPath(peerBrowser)
-	errs[3] = os.Chmod(t.agentPath, 0o755)
+	errs[2] = os.Chmod(t.agentPath, 0o755)
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
@@ -54,8 +53,8 @@ func newTools(program, browser, peerBrowser string) (t *tools, err error) {
 	}
 	t.env = append(os.Environ(), "HOME="+t.dir, "XDG_RUNTIME_DIR="+t.dir, "BEXEC_HOME="+t.dir,
 		"BEXEC_BROWSER="+t.browser, "BEXEC_BROWSER_ARG="+loopbackOnly,
-		"AGENT_BROWSER_EXECUTABLE_PATH="+peerBrowser, "AGENT_BROWSER_ARGS="+agentArgs)
-	t.node = exec.Command("node", "bench/playwright.js", peerBrowser, loopbackOnly)
+		"AGENT_BROWSER_EXECUTABLE_PATH="+t.browser, "AGENT_BROWSER_ARGS="+agentArgs)
+	t.node = exec.Command("node", "bench/playwright.js", t.browser, loopbackOnly)
 	t.node.Stderr = os.Stderr
 	t.nodeIn, _ = t.node.StdinPipe()
 	out, _ := t.node.StdoutPipe()
@@ -105,11 +104,11 @@ func (t *tools) agent(want string, args ...string) func() error {
 }
 
 // agentBatch sends several commands in one process, as agent-browser's docs advise.
-func (t *tools) agentBatch(want, session string, commands ...[]string) func() error {
+func (t *tools) agentBatch(want, session, browser string, commands ...[]string) func() error {
 	stdin, _ := json.Marshal(commands)
 	t.agentWorkers[session] = true
 	return expect(want, func() (string, error) {
-		return t.process(t.agentPath, string(stdin), "--session", session, "batch", "--bail")
+		return t.process(t.agentPath, string(stdin), "--session", session, "--executable-path", browser, "batch", "--bail")
 	})
 }
 
