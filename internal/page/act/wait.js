@@ -25,7 +25,10 @@ function waitForText(ms, text, gone) {
   const wanted = foldCase(squeeze(text));
   return waitUntil(ms, () => {
     const root = document.body ?? document.documentElement;
-    return (!!root && foldCase(squeeze(visibleText(root))).includes(wanted)) !== gone;
+    /** @param {string} shown */
+    const has = (shown) => foldCase(squeeze(shown)).includes(wanted);
+    // innerText is quick, and what it has is there; but it may lack some.
+    return (!!root && ((root.checkVisibility() && has(root.innerText ?? "")) || has(visibleText(root)))) !== gone;
   });
 }
 

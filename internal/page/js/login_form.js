@@ -29,10 +29,7 @@ function isOffered(el) {
  * @returns {Element[]} the matches, in shadow roots too
  */
 function deepMatches(selector) {
-  /** @type {Element[]} */
-  const found = [];
-  eachElement(document, (el) => void (el.matches(selector) && found.push(el)), true);
-  return found;
+  return hasShadows(document, true) ? elementsBelow(document).filter((el) => el.matches(selector)) : [...document.querySelectorAll(selector)];
 }
 
 /** @param {Element} el */

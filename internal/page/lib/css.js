@@ -9,14 +9,10 @@
  */
 function selectDeep(scope, selector) {
   const light = [...scope.querySelectorAll(selector)]; // also checks the syntax
+  if (!hasShadows(scope)) return light;
   /** @type {Element[]} */
   const all = [];
-  let hosts = scope instanceof Element && scope.shadowRoot !== null;
-  eachElement(scope, (el) => {
-    all.push(el);
-    hosts ||= el.shadowRoot !== null;
-  });
-  if (!hosts) return light;
+  eachElement(scope, (el) => all.push(el));
   const found = new Set(light);
   const chains = splitSelector(selector);
   return all.filter((el) => found.has(el) || chains.some((chain) => matchesChain(el, chain, chain.length - 1, scope)));

@@ -52,10 +52,8 @@ function flatParent(node) {
  * @param {(child: Node) => void} visit
  */
 function eachFlatChild(el, visit) {
-  if (el instanceof HTMLSlotElement) {
-    const assigned = el.assignedNodes();
-    if (assigned.length) return assigned.forEach((child) => visit(child));
-  }
+  const assigned = el.localName === "slot" ? /** @type {HTMLSlotElement} */ (el).assignedNodes?.() : undefined;
+  if (assigned?.length) return assigned.forEach((child) => visit(child));
   for (let child = (shadowOf(el) ?? el).firstChild; child; child = child.nextSibling) visit(child);
 }
 
@@ -100,6 +98,19 @@ function eachElement(scope, visit, closed = false) {
     visit(el);
     enter(el);
   }
+}
+
+/**
+ * Whether scope or an element below it has an open shadow root, or with closed a known closed one.
+ * @param {Element | Document} scope
+ * @param {boolean} [closed]
+ */
+function hasShadows(scope, closed = false) {
+  /** @param {Element} el */
+  const hosts = (el) => (closed ? shadowOf(el) : el.shadowRoot) !== null;
+  const all = scope.querySelectorAll("*");
+  for (let i = 0, n = all.length; i < n; i++) if (hosts(all[i])) return true;
+  return scope instanceof Element && hosts(scope);
 }
 
 /**
@@ -194,8 +205,16 @@ function describe(el) {
  * @param {string} text
  */
 function squeeze(text) {
-  if (!/[^\S ]|[\u200b\u00ad]| {2}/.test(text)) return text.trim();
-  return text.replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ").trim();
+  return evenlySpaced(text).trim();
+}
+
+/**
+ * The text with each run of white space as one space, and without invisible breaks.
+ * @param {string} text
+ */
+function evenlySpaced(text) {
+  if (!/[^\S ]|[\u200b\u00ad]| {2}/.test(text)) return text;
+  return text.replace(/[\u200b\u00ad]/g, "").replace(/\s{2,}|[^\S ]/g, " ");
 }
 
 /**

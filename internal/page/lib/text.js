@@ -76,8 +76,9 @@ function composedText(el, composed) {
  * @param {Element} scope
  * @param {(text: string) => string} fold applied to each piece of text
  * @param {boolean} hidden whether to take in hidden text too
+ * @param {number} shortest the least text that earns an element a span
  */
-function indexText(scope, fold, hidden) {
+function indexText(scope, fold, hidden, shortest) {
   /** @type {string[]} */
   const parts = [];
   /** @type {{el: Element, start: number, end: number}[]} */
@@ -86,7 +87,7 @@ function indexText(scope, fold, hidden) {
   let spaced = true;
   /** @param {string} raw */
   const add = (raw) => {
-    let text = fold(raw.replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " "));
+    let text = fold(evenlySpaced(raw));
     if (spaced && text[0] === " ") text = text.slice(1);
     if (!text) return;
     parts.push(text);
@@ -95,23 +96,24 @@ function indexText(scope, fold, hidden) {
   };
   /** @param {Element} el */
   const visit = (el) => {
-    if (/^(head|script|style|noscript|template|textarea|title)$/.test(el.localName)) return;
-    const style = getComputedStyle(el);
-    const display = style.display;
+    const tag = el.localName;
+    if (/^(head|script|style|noscript|template|textarea|title)$/.test(tag)) return;
+    const display = getComputedStyle(el).display;
     if (display === "none" && !hidden) return;
-    const block = el.localName === "br" || (display !== "inline" && display !== "contents");
-    if (block) add(" ");
+    const block = tag === "br" || (display !== "inline" && display !== "contents");
+    if (block && !spaced) add(" ");
     const start = length;
     /** @type {boolean | undefined} */
     let shown;
-    const isShown = () => (shown ??= hidden || (isRendered(el) && !el.matches("details:not([open])")));
-    if (el instanceof HTMLInputElement && /^(button|submit|reset)$/.test(el.type) && isShown()) add(nativeName(el, newNaming()));
+    const isShown = () => (shown ??= hidden || (isRendered(el) && (tag !== "details" || el.hasAttribute("open"))));
+    if (tag === "input" && el instanceof HTMLInputElement && /^(button|submit|reset)$/.test(el.type) && isShown()) add(nativeName(el, newNaming()));
     eachFlatChild(el, (child) => {
-      if (child instanceof Element) visit(child);
-      else if (child instanceof Text && (!child.data.trim() || isShown())) add(child.data);
+      if (child instanceof Element) return visit(child);
+      const data = child instanceof Text && child.data;
+      if (data && (!data.trim() || isShown())) add(data);
     });
-    if (length > start) spans.push({ el, start, end: length });
-    if (block) add(" ");
+    if (length - start >= shortest) spans.push({ el, start, end: length });
+    if (block && !spaced) add(" ");
   };
   visit(scope);
   return { text: parts.join(""), spans };
@@ -126,9 +128,9 @@ function indexText(scope, fold, hidden) {
  */
 function elementsWithText(scope, match, hidden) {
   const fold = match.exact || match.regex ? (/** @type {string} */ s) => s : foldCase;
-  const { text, spans } = indexText(scope, fold, hidden);
   const wanted = fold(squeeze(match.text));
   const pattern = match.regex ? new RegExp(match.text, match.flags) : null;
+  const { text, spans } = indexText(scope, fold, hidden, (!pattern && wanted.length) || 1);
   if (!pattern && !text.includes(wanted)) return [];
   /** @type {Element[]} */
   const whole = [];
@@ -167,5 +169,6 @@ function controlAround(el, textOf) {
  * @param {string} text
  */
 function foldCase(text) {
+  if (!/[\u0080-\uffff]/.test(text)) return text.toLowerCase();
   return text.normalize().toUpperCase().toLowerCase().replaceAll("ς", "σ");
 }

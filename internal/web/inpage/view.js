@@ -40,29 +40,29 @@ function escapeMarkup(text) {
  * @returns {string}
  */
 function shownMarkup(node, depth, budget) {
-  budget.left -= node.nodeValue?.length ?? 40;
+  const text = node.nodeValue;
+  budget.left -= text?.length ?? 40;
   if (budget.left < 0) throw new RangeError("the page is too large to read whole; pass selector=");
-  if (node.nodeType === Node.TEXT_NODE) return escapeMarkup(node.nodeValue ?? "");
+  if (node.nodeType === Node.TEXT_NODE) return escapeMarkup(text ?? "");
   if (node.nodeType !== Node.ELEMENT_NODE) return "";
   const el = /** @type {HTMLElement} */ (node);
   const tag = el.localName;
   if (["style", "template", "noscript", "svg", "textarea", "select", "base"].includes(tag)) return "";
   if (tag === "script") return `<script${keptAttributes(el)}>${(el.textContent ?? "").slice(0, 8000).replaceAll("<", " ")}</script>`;
-  const style = getComputedStyle(el);
-  const exempt = tag === "head" || tag === "title" || el.getAttribute("role") === "tabpanel";
-  if (style.display === "none" && !exempt) return "";
+  const { display, visibility } = getComputedStyle(el);
+  const visible = visibility === "visible";
+  if (display === "none" && tag !== "head" && tag !== "title" && el.getAttribute("role") !== "tabpanel") return "";
 
   const frameBody = /** @type {HTMLIFrameElement} */ (el).contentDocument?.body;
-  const assigned = tag === "slot" ? /** @type {HTMLSlotElement} */ (el).assignedNodes() : [];
   let inner = "";
-  for (const child of assigned.length ? assigned : (frameBody ?? shadowOf(el) ?? el).childNodes) {
-    if (style.visibility === "visible" || child.nodeType !== Node.TEXT_NODE) inner += shownMarkup(child, depth + 1, budget);
-  }
+  eachFlatChild(frameBody ?? el, (child) => {
+    if (visible || child.nodeType !== Node.TEXT_NODE) inner += shownMarkup(child, depth + 1, budget);
+  });
   // The parser on the other side refuses deep nesting.
-  if (tag === "slot" || depth > 400 || (style.visibility !== "visible" && !inner)) return inner;
+  if (tag === "slot" || depth > 400 || (!visible && !inner)) return inner;
   if (["img", "br", "hr", "input", "wbr", "col"].includes(tag)) return `<${tag}${keptAttributes(el)}>`;
   const name = frameBody ? "div" : tag === "frameset" ? "body" : tag;
-  const gap = style.display.startsWith("inline") || style.display === "contents" || el.closest("pre") ? "" : " ";
+  const gap = display.startsWith("inline") || display === "contents" || el.closest("pre") ? "" : " ";
   return `${gap}<${name}${keptAttributes(el)}>${inner}</${name}>${gap}`;
 }
 
@@ -73,7 +73,8 @@ function shownMarkup(node, depth, budget) {
  */
 function keptAttributes(el) {
   let written = /** @type {HTMLInputElement} */ (el).checked === true ? " checked" : "";
-  for (const { name, value } of el.attributes) {
+  for (const name of el.getAttributeNames()) {
+    const value = el.getAttribute(name) ?? "";
     if (name === "href" || name === "src" || name === "data-src") {
       const address = value.startsWith("data:") ? "data:" : value.startsWith("#") ? value : (URL.parse(value, el.baseURI)?.href ?? value);
       written += ` ${name}="${escapeMarkup(address)}"`;
