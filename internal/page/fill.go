@@ -175,7 +175,13 @@ func (f *textField) write(ctx context.Context, text, want string, keyed bool) (s
 	canKey := len(text) <= maxKeyed && !strings.ContainsAny(text, "\n\t")
 	keyed = keyed && canKey && !f.Secret // a page that logs each input event would spell it out
 	for {
-		if err := f.enter(ctx, text, keyed, 0); err != nil {
+		var err error
+		if !f.expanded && strings.Contains(text, "\n") {
+			err = f.enterLines(ctx, text)
+		} else {
+			err = f.enter(ctx, text, keyed, 0)
+		}
+		if err != nil {
 			return want, err
 		}
 		now, answered, err := f.read(ctx)
