@@ -19,7 +19,7 @@ OPTIONS = """
     output_image overwrite deadline reuse_tab new_tab resend timeout navigate allow_copy_markdown_fallback
     require_source_audit source_audit_ratio source_audit_scope source_audit_date
 """.split()
-MAX_PROMPT_CHARS = 1_000_000
+MAX_PROMPT_CHARS, MAX_PROMPT_LINES = 1_000_000, 3000
 KEPT_TABS = 5
 
 
@@ -49,8 +49,8 @@ def plan(options, follow_ups=()):
     site = site_for(options)
     choice = choices.resolve(site, options)
     text, packed = prompt.compose(site, options)
-    if len(text) > MAX_PROMPT_CHARS:
-        raise bad_input(f"the prompt has {len(text)} characters, and the limit is {MAX_PROMPT_CHARS}", "attach the text with --file")
+    if len(text) > MAX_PROMPT_CHARS or text.count("\n") >= MAX_PROMPT_LINES:
+        raise bad_input(f"the prompt is over {MAX_PROMPT_CHARS} characters or {MAX_PROMPT_LINES} lines", "attach the text with --file")
     files = uploads.checked(options.get("file"), options.get("max_upload_file_size"))
     if files and options.get("inline_only"):
         raise bad_input("--inline-only forbids --file", "leave out one of them")
@@ -138,7 +138,7 @@ def prepare(planned, session):
     first, *rest = re.split("(?<=<)(?=secret>)", f"[REQUEST {session}]\n{planned['text']}")
     fill(need(site, "input"), first)
     for piece in rest:
-        type_text(piece)
+        fill_input(site["selectors"]["input"], piece, clear=False)
     button = need(site, "send")
     if count(button, visible=True) > 1:
         raise selector_missing(site, "send", "matches several buttons")
