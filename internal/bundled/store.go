@@ -7,10 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/oklog/ulid/v2"
 	"go.starlark.net/starlark"
 
 	"bexec/builtins"
@@ -27,6 +27,14 @@ const (
 	recordVersion = 1
 )
 
+// An id is a ULID: the time and then chance, in base 32, so that ids sort by age.
+// The library for them seeds a generator at every start of the program.
+const (
+	idDigits     = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+	idLength     = 26
+	idTimeDigits = 10
+)
+
 // recordHead is the part of a record that Go reads.
 type recordHead struct {
 	Version int    `json:"version"`
@@ -36,8 +44,7 @@ type recordHead struct {
 
 // IsSessionID tells the id of a web-ai session from the name of a browser session.
 func IsSessionID(text string) bool {
-	id, err := ulid.ParseStrict(text)
-	return err == nil && id.String() == text
+	return len(text) == idLength && text[0] <= '7' && strings.Trim(text, idDigits) == ""
 }
 
 // BrowserSession names the browser session that a web-ai session was sent from, or is "".
@@ -74,8 +81,15 @@ func load(home config.Home, id string) (record jsontext.Value, head recordHead, 
 }
 
 func newID(context.Context, *builtins.Env, struct{}) (string, error) {
-	id, err := ulid.New(ulid.Now(), rand.Reader)
-	return id.String(), err
+	id := make([]byte, idLength)
+	_, _ = rand.Read(id) // it never fails
+	for i, now := idTimeDigits-1, time.Now().UnixMilli(); i >= 0; i, now = i-1, now>>5 {
+		id[i] = byte(now)
+	}
+	for i, digit := range id {
+		id[i] = idDigits[digit%32]
+	}
+	return string(id), nil
 }
 
 func readRecord(_ context.Context, e *builtins.Env, id string) (jsontext.Value, error) {

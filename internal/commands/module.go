@@ -107,6 +107,13 @@ func printModuleResult(result *script.Result, limit int) error {
 	if err := wire.Unmarshal(result.Outputs[0], &failure); err != nil {
 		return err
 	}
+	if failure.Code == "" { // a report, such as doctor's, that says itself what is wrong
+		return printJSON(struct {
+			Value jsontext.Value `json:",inline"`
+			Error *fault.Error   `json:"error"`
+			asides
+		}{result.Outputs[0], result.Error, asides{result.Notices, result.Boundary}})
+	}
 	failure.Error, failure.RetryHint = result.Error, result.Error.Hint
 	return printJSON(struct {
 		OK         bool   `json:"ok"`

@@ -182,7 +182,7 @@ func TestAChangedSelectorIsNamedAndCanBeOverridden(t *testing.T) {
 			query := []string{"query", "--vendor", change.vendor, "Hello"}
 			c.ai(query...).Exit(1).Err("provider.selector-missing", "'"+change.name+"'", change.vendor+".json").Lacks("Answer 1")
 			c.sent(change.sent)
-			c.ai("doctor", "--vendor", change.vendor).Exit(1).Out("missing    " + change.name)
+			c.ai("doctor", "--vendor", change.vendor, "--json").Exit(1).Out(`"ok":false`, `"state":"missing"`, "nothing matches '"+change.name)
 			c.table(object{"selectors": object{change.name: change.selector}})
 			c.answers("Answer 1.", query...)
 			c.sent(1)

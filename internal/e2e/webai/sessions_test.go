@@ -65,7 +65,7 @@ for n in range(8):
     last = web_ai.poll(web_ai.send(f"r{n}", vendor="gemini"))
 print(last["answerText"], "mine.test" in current_tab()["url"], len([t for t in list_tabs() if "/app/" in t["url"]]))
 try:
-    web_ai.send("x", modle="pro")
+    web_ai.send("x", models="pro")
 except ValueError as error:
     print(error.code, "did you mean model" in error.hint)`, "['Got q0', 'Got q1', 'Got q2']\nGot r7 True 6\ninput.invalid True")
 	c.sent(11)
