@@ -8,7 +8,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"bexec/internal/batch/polite"
 	"bexec/internal/web/fetch"
 )
 
@@ -50,5 +49,13 @@ func waitForBrave(ctx context.Context, r *fetch.Response) bool {
 			wait = max(wait, time.Duration(seconds)*time.Second)
 		}
 	}
-	return wait <= braveMaxWait && polite.Sleep(ctx, wait) == nil
+	if wait > braveMaxWait {
+		return false
+	}
+	select {
+	case <-time.After(wait):
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }
