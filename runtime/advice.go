@@ -11,6 +11,9 @@ import (
 // moduleAdvice says what to write in place of a module that bexec lacks.
 func moduleAdvice(name string) string {
 	top, _, _ := strings.Cut(name, ".")
+	if name == "html.parser" {
+		top = "bs4"
+	}
 	switch top {
 	case "requests", "httpx", "aiohttp", "urllib3", "http", "curl_cffi":
 		return "call http_get(url) or http_request(url, method=, json=), which need no import"
@@ -28,6 +31,16 @@ func moduleAdvice(name string) string {
 		return "use a dict or collections.namedtuple"
 	case "pyotp":
 		return "store the seed with bexec secrets set --totp, and call totp(name)"
+	case "ssl":
+		return "certificates are checked against the system's; --ignore-https-errors accepts any"
+	case "decimal", "fractions":
+		return "count in whole cents, or round(x, 2)"
+	case "heapq", "bisect":
+		return "use sorted(items, key=…)[:n]"
+	case "contextlib":
+		return "use try with except or finally"
+	case "tempfile", "shutil":
+		return "use pathlib.Path; outputs_dir() is a folder for the session's files"
 	case "argparse":
 		return "read sys.argv"
 	case "logging":

@@ -32,8 +32,8 @@ func Call(ctx context.Context, settings *config.Settings, inv *builtins.Invocati
 		if value.Kind() == '"' {
 			_ = wire.Unmarshal(value, &text)
 		}
-		if limit := r.Env.Settings.Guards.MaxOutput; limit > 0 && utf8.RuneCountInString(text) > limit {
-			value = nil // the cut text stands for it
+		if limit := r.Env.Settings.Guards.MaxOutput; limit > 0 && utf8.RuneCountInString(text) > limit || text == "NaN" && value.Kind() != '"' {
+			value = nil // the text stands for a value that is cut, or that JSON cannot hold
 		}
 		_, err = fmt.Fprintln(reporter, text)
 		return err

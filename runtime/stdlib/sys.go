@@ -33,6 +33,7 @@ func sysModule(thread *starlark.Thread) *pyvalue.Module {
 		"getdefaultencoding()": func(*bind.Call) any { return "utf-8" },
 	}, bind.Values{
 		"argv": run.Args, "stdin": stdin, "stdout": stdout, "stderr": stderr,
+		"path":    starlark.NewList([]starlark.Value{starlark.String("")}),
 		"maxsize": math.MaxInt, "platform": strings.Replace(runtime.GOOS, "windows", "win32", 1),
 		"version": "3.11.0 (bexec)", "version_info": version.New(3, 11, 0, "final", 0),
 	})

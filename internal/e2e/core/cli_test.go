@@ -109,6 +109,7 @@ func TestCall(t *testing.T) {
 	u.Prints("", "5", "call", "js", "(a, b) => a + b.n", "2", `{"n": 3}`)
 	u.Cmd("call", "wait_for_element", "#never", "--timeout", "0.1", "--visible").Exit(0).Out("false")
 	u.Cmd("call", "js", "[1, 2]", "--json").Exit(0).Out(`"ok":true`, `"value":[1,2]`)
+	u.Cmd("call", "js", "NaN", "--json").Exit(0).Out(`"text":"NaN\n"`, `"value":null`)
 	u.Cmd("call", "cdp", "Runtime.evaluate", "--expression", "'a' + 'b'").Exit(0).Out(`"ab"`)
 	u.Cmd("call", "click_at_xy", "left", "2").Exit(2).Err("needs a number as x")
 	u.Cmd("call", "click_at_xy", "1", "2", "--buton", "right").Exit(2).Err("did you mean --button?")
