@@ -57,7 +57,7 @@ func completeAction(c *cli.Context) error {
 	case line.path != nil && line.command().Name == "help":
 		names = slices.Concat(builtins.Names(), manual.Topics())
 	default:
-		names = commandNames(slices.DeleteFunc(line.choices(), func(c *cli.Command) bool { return c.Hidden }))
+		names = commandNames(slices.DeleteFunc(slices.Collect(line.choices()), func(c *cli.Command) bool { return c.Hidden }))
 	}
 	for _, name := range names {
 		if strings.HasPrefix(name, word) {

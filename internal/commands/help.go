@@ -46,7 +46,7 @@ func helpAction(c *cli.Context) error {
 }
 
 func helpText(c *cli.Context) (string, error) {
-	name, all := strings.TrimSuffix(c.Args().First(), "()"), lineOf(c).all
+	name, all := strings.TrimSuffix(c.Args().First(), "()"), slices.Collect(subcommands)
 	isCommand := slices.Contains(commandNames(all), name)
 	switch h := builtins.Lookup(name); {
 	case c.Bool("markdown"):

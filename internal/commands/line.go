@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,7 +28,6 @@ type commandLine struct {
 	keywords [][2]string
 	settings *config.Settings
 
-	all     []*cli.Command
 	options []config.Option
 	rest    []string
 }
@@ -66,7 +66,7 @@ func (line *commandLine) parse(args []string) error {
 }
 
 func (line *commandLine) read(args []string) error {
-	line.all, line.options, line.rest = subcommands(), new(config.Settings).Options(), args
+	line.options, line.rest = new(config.Settings).Options(), args
 	for len(line.rest) > 0 {
 		arg := line.next()
 		var err error
@@ -113,20 +113,21 @@ func (line *commandLine) name() string {
 	return strings.Join(append([]string{"bexec"}, commandNames(line.path)...), " ")
 }
 
-func (line *commandLine) choices() []*cli.Command {
+func (line *commandLine) choices() iter.Seq[*cli.Command] {
 	if line.path == nil {
-		return line.all
+		return subcommands
 	}
-	return line.command().Subcommands
+	return slices.Values(line.command().Subcommands)
 }
 
 func (line *commandLine) enter(name string) bool {
-	choices := line.choices()
-	i := slices.IndexFunc(choices, func(c *cli.Command) bool { return c.HasName(name) })
-	if i >= 0 {
-		line.path = append(line.path, choices[i])
+	for command := range line.choices() {
+		if command.HasName(name) {
+			line.path = append(line.path, command)
+			return true
+		}
 	}
-	return i >= 0
+	return false
 }
 
 func (line *commandLine) word(word string) error {
@@ -140,7 +141,7 @@ func (line *commandLine) word(word string) error {
 	case line.path == nil && builtins.Lookup(word) != nil:
 		return fault.New(fault.Usage, "%s is a helper, not a command", word).WithHint("run: bexec call %s …", word)
 	case line.path == nil || line.command().Action == nil:
-		return line.unknown("command", word, commandNames(line.choices()))
+		return line.unknown("command", word, commandNames(slices.Collect(line.choices())))
 	default:
 		line.args = append(line.args, word)
 	}

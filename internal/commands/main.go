@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 	"time"
 
@@ -24,52 +23,25 @@ import (
 // exitGrace is how long interrupted or timed-out work gets to clean up.
 const exitGrace = 10 * time.Second
 
-// subcommands lists each file's commands in the order that help shows them.
-func subcommands() []*cli.Command {
-	return slices.Concat(
-		execCommands(),
-		callCommands(),
-		helpCommands(),
-		interactiveCommands(),
-		completionCommands(),
+// commandGroups lists each file's commands in the order that help shows them.
+func commandGroups() []func() []*cli.Command {
+	return []func() []*cli.Command{
+		execCommands, callCommands, helpCommands, interactiveCommands, completionCommands,
+		controlCommands, sessionCommands, logCommands, installCommands,
+		connectCommands, localCommands, confirmCommands, secretCommands, authCommands, emailCommands,
+		readCommands, searchCommands, researchCommands, batchCommands, agentCommands, manualCommands, viewCommands, webAICommands, runwayCommands,
+	}
+}
 
-		// Sessions and browsers.
-		controlCommands(),
-		sessionCommands(),
-		logCommands(),
-		installCommands(),
-
-		// Guards.
-		connectCommands(),
-		localCommands(),
-		confirmCommands(),
-
-		// Logins.
-		secretCommands(),
-		authCommands(),
-		emailCommands(),
-
-		// Reading and searching.
-		readCommands(),
-		searchCommands(),
-		researchCommands(),
-
-		// Batches.
-		batchCommands(),
-
-		// For agents.
-		agentCommands(),
-
-		// Site knowledge.
-		manualCommands(),
-
-		// Looking on.
-		viewCommands(),
-
-		// Sites.
-		webAICommands(),
-		runwayCommands(),
-	)
+// subcommands builds the commands as it goes, so that a script's start pays only for the first group.
+func subcommands(yield func(*cli.Command) bool) {
+	for _, group := range commandGroups() {
+		for _, command := range group() {
+			if !yield(command) {
+				return
+			}
+		}
+	}
 }
 
 // Main runs the command line and returns the exit code.

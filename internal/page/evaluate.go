@@ -137,7 +137,7 @@ func (w *World) runExpression(ctx context.Context, s Script, expression string) 
 	for i, arg := range s.Args {
 		args[i] = arg
 	}
-	source := "async function () { return [await " + expression + "].map(" + s.finisher() + ")[0]; }"
+	source := "async function () { return ((value, finish) => finish(value))(await " + expression + ", " + s.finisher() + "); }"
 	e, err := w.send(callParams{Function: source, ByValue: !s.ByHandle, UserGesture: true}, args).outcome(ctx, w.Frame.Tab.awaitScript)
 	if err == nil && e.Thrown != nil && !strings.Contains(e.Thrown.Text, "in promise") {
 		return e.Result, compileError{e.failure()}

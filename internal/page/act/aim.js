@@ -91,7 +91,7 @@ function isOtherControl(el, hit) {
  */
 function* pointsOn(el) {
   const boxes = boxesOf(el).slice(0, 8);
-  for (const [across, down] of [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85], [0.04, 0.2], [0.96, 0.8]]) {
+  for (const [across, down] of [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85], [0.04, 0.2], [0.96, 0.8], [0.5, 0.02]]) {
     for (const box of boxes) {
       const [left, right] = [Math.max(box.left, 0), Math.min(box.right, innerWidth)];
       const [top, bottom] = [Math.max(box.top, 0), Math.min(box.bottom, innerHeight)];
@@ -197,7 +197,7 @@ function isPlacedByScript(el) {
  * @param {number} presses how many the guard is to expect
  */
 async function aimAt(el, purpose, presses) {
-  if (purpose === "click" && el.matches("select:not([multiple], [size]) option")) {
+  if (purpose === "click" && fits(el, "select:not([multiple], [size]) option")) {
     return refusal(el, "is in a drop-down list, which the mouse cannot reach", "choose it with select(list, option)");
   }
   const reached = await reach(el, purpose === "click");

@@ -85,8 +85,8 @@ async function readyList(target, wanted) {
   const el = opener.matches("select, [role], [aria-haspopup], [aria-expanded]") ? opener : controlFor(target, "[role=listbox]");
   const number = numberByElement.get(el) ?? numberOf(el, "", "");
   if (!(el instanceof HTMLSelectElement)) {
-    if (!el.matches("[role=combobox], [role=listbox], [aria-haspopup], [aria-expanded]")) {
-      return refusal(el, "is not a list of options", el.matches("input") ? "use fill(…) for it" : "click(…) presses any element");
+    if (!fits(el, "[role=combobox], [role=listbox], [aria-haspopup], [aria-expanded]")) {
+      return refusal(el, "is not a list of options", fits(el, "input") ? "use fill(…) for it" : "click(…) presses any element");
     }
     return isEnabled(el) ? { number, typable: isTextControl(el) && !el.readOnly } : notYet("is disabled");
   }
@@ -198,7 +198,7 @@ function listTakes(el, number, label, ms) {
 function readyFileInput(target, count, folder) {
   const el = controlFor(target, "input[type=file]");
   if (!(el instanceof HTMLInputElement && el.type === "file")) return {};
-  if (el.matches(":disabled")) return notYet("is disabled");
+  if (fits(el, ":disabled")) return notYet("is disabled");
   if (count && folder !== el.webkitdirectory) return refusal(el, folder ? "takes files, not a folder" : "takes a folder, not files");
   return count > 1 && !el.multiple ? refusal(el, `takes one file, not ${count}`) : { number: numberOf(el, "", "") };
 }

@@ -14,12 +14,12 @@ var PICKED = {
  * @returns {Element}
  */
 function controlFor(el, selector) {
-  if (el.matches(selector)) return el;
+  if (fits(el, selector)) return el;
   const label = closestFlat(el, "label");
   if (label instanceof HTMLLabelElement && label.control?.matches(selector)) return label.control;
   /** @type {Element[]} */
   const inside = [];
-  if (!el.matches("html, body, form")) eachElement(el, (inner) => void (inner.matches(selector) && inside.push(inner)), true);
+  if (!fits(el, "html, body, form")) eachElement(el, (inner) => void (fits(inner, selector) && inside.push(inner)), true);
   return inside.length === 1 ? inside[0] : el;
 }
 
@@ -79,7 +79,7 @@ async function readyField(target, append, anyFocusable) {
 
 /** @param {Element} el */
 function notAField(el) {
-  const helper = el.matches("select, [role=combobox], [role=listbox]") ? "select" : checkedState(el) !== null ? "check" : el.matches("[type=file]") ? "upload_file" : "";
+  const helper = fits(el, "select, [role=combobox], [role=listbox]") ? "select" : checkedState(el) !== null ? "check" : fits(el, "[type=file]") ? "upload_file" : "";
   return refusal(el, "is not a text field", helper ? `use ${helper}(…) for it` : "snapshot() lists the page's fields");
 }
 
@@ -150,6 +150,6 @@ function focusedField() {
   if (isTextControl(el) && el.readOnly) return refusal(el, "has the focus, and is read-only");
   if (isTextControl(el) || /** @type {HTMLElement} */ (el).isContentEditable) return fieldFacts(el);
   // A closed shadow root or an EditContext may hide a field.
-  const mayHide = el.localName.includes("-") || !el.matches("a, button, input, select, summary, [tabindex]") || /** @type {any} */ (el).editContext;
+  const mayHide = el.localName.includes("-") || !fits(el, "a, button, input, select, summary, [tabindex]") || /** @type {any} */ (el).editContext;
   return mayHide ? { number: numberOf(el, "", ""), type: "other" } : refusal(el, "has the focus, and takes no text", "press_key sends a key to any element");
 }

@@ -18,9 +18,9 @@ var loginWords = {
  * @param {Element} el
  */
 function isOffered(el) {
-  if (!isVisible(el) || closestFlat(el, "[inert]") || el.matches('[aria-hidden="true"]')) return false;
+  if (!isVisible(el) || closestFlat(el, "[inert]") || fits(el, '[aria-hidden="true"]')) return false;
   const box = el.getBoundingClientRect();
-  const decoy = el.matches('[tabindex="-1"]') && !el.checkVisibility({ opacityProperty: true });
+  const decoy = fits(el, '[tabindex="-1"]') && !el.checkVisibility({ opacityProperty: true });
   return !decoy && box.width > 3 && box.height > 3 && box.right + scrollX > 0 && box.bottom + scrollY > 0;
 }
 
@@ -29,7 +29,7 @@ function isOffered(el) {
  * @returns {Element[]} the matches, in shadow roots too
  */
 function deepMatches(selector) {
-  return hasShadows(document, true) ? elementsBelow(document).filter((el) => el.matches(selector)) : [...document.querySelectorAll(selector)];
+  return hasShadows(document, true) ? elementsBelow(document).filter((el) => fits(el, selector)) : [...document.querySelectorAll(selector)];
 }
 
 /** @param {Element} el */
@@ -69,7 +69,7 @@ class LoginControls {
   senderOf(field) {
     const place = this.all.indexOf(field);
     const later = this.buttons.filter((el) => this.all.indexOf(el) > place && !loginWords.notSend.test(nameOf(el)));
-    const own = this.beside(later, field).filter((el) => !el.matches("a[href]:not([href^='#'], [href^='javascript:'])"));
+    const own = this.beside(later, field).filter((el) => !fits(el, "a[href]:not([href^='#'], [href^='javascript:'])"));
     const submits = this.formOf(field) ? own.filter((el) => /^(submit|image)$/.test(Reflect.get(el, "type"))) : [];
     const named = (/** @type {Element} */ el) => loginWords.send.test(nameOf(el));
     return submits.find(named) ?? own.find(named) ?? submits[0] ?? own.find((el) => loginWords.signUp.test(nameOf(el)));
@@ -131,7 +131,7 @@ class LoginControls {
  * @param {LoginSelectors} selectors
  */
 function loginFields(controls, selectors) {
-  const pick = (/** @type {string} */ selector) => deepMatches(selector).find((el) => isOffered(el) && !el.matches("[readonly]"));
+  const pick = (/** @type {string} */ selector) => deepMatches(selector).find((el) => isOffered(el) && !fits(el, "[readonly]"));
   const password = selectors.password ? pick(selectors.password) : controls.password();
   const username = selectors.username ? pick(selectors.username) : controls.username(password);
   const code = controls.code().filter((el) => el !== password && el !== username);

@@ -69,7 +69,7 @@ function surveyLogin(asked) {
   const lines = stressed.map((line) => clip(line, 600).replace(/[^.!?]*\?/g, "").trim());
   const leaves = (/** @type {Element} */ el) =>
     signWords.signOut.test(`${clip(el.textContent ?? "", 80)} ${["aria-label", "href", "value"].map((name) => el.getAttribute(name)).join(" ")}`);
-  const exits = controls.all.filter((el) => !el.matches("input:not([type=submit], [type=button])") && leaves(el));
+  const exits = controls.all.filter((el) => !fits(el, "input:not([type=submit], [type=button])") && leaves(el));
   const showsUser = asked.user !== "" && folded.split(/[\s,!:;()<>"]+/).some((word) => word.replace(/\.$/, "") === foldCase(asked.user));
   return {
     ...loginFields(controls, asked),

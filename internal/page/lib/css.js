@@ -47,7 +47,7 @@ function splitSelector(selector) {
  * @returns {boolean}
  */
 function matchesChain(el, chain, index, scope) {
-  if (chain[index] === ":scope" ? el !== scope : !el.matches(chain[index])) return false;
+  if (chain[index] === ":scope" ? el !== scope : !fits(el, chain[index])) return false;
   if (index === 0) return true;
   const combinator = chain[index - 1];
   /** @type {(from: Element) => Element | null} */

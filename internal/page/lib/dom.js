@@ -58,14 +58,22 @@ function eachFlatChild(el, visit) {
 }
 
 /**
+ * el.matches, which on a form a field named "matches" would hide.
+ * @param {Element} el
+ * @param {string} selector
+ */
+function fits(el, selector) {
+  return Element.prototype.matches.call(el, selector);
+}
+
+/**
  * The nearest of el and its flat-tree ancestors that matches selector.
  * @param {Element | null} el
  * @param {string} selector
  * @returns {Element | null}
  */
 function closestFlat(el, selector) {
-  // A form's fields shadow its members by name.
-  while (el && !Element.prototype.matches.call(el, selector)) el = flatParent(el);
+  while (el && !fits(el, selector)) el = flatParent(el);
   return el;
 }
 
@@ -141,9 +149,9 @@ function isRendered(el) {
   if (style.visibility !== "visible") return false;
   if (el instanceof HTMLAreaElement) return imageOfArea(el)?.checkVisibility() ?? false;
   // These have no box of their own, and show wherever their parent does.
-  const boxless = style.display === "contents" || (style.display !== "none" && el.matches("select :is(option, optgroup)"));
+  const boxless = style.display === "contents" || (style.display !== "none" && fits(el, "select :is(option, optgroup)"));
   const parent = boxless && flatParent(el);
-  if (!parent || (parent.matches("details:not([open])") && el.localName !== "summary")) return false;
+  if (!parent || (fits(parent, "details:not([open])") && el.localName !== "summary")) return false;
   return parent.checkVisibility() || isRendered(parent);
 }
 
@@ -165,7 +173,7 @@ function imageOfArea(area) {
 function isVisible(el) {
   if (!isRendered(el)) return false;
   const box = el.getBoundingClientRect();
-  if ((box.width > 0 && box.height > 0) || el.matches("option, optgroup, area")) return true;
+  if ((box.width > 0 && box.height > 0) || fits(el, "option, optgroup, area")) return true;
   if (el.checkVisibility() && getComputedStyle(el).overflow !== "visible") return false;
   let found = false;
   eachFlatChild(el, (child) => {
@@ -187,7 +195,7 @@ function hasTextBox(text) {
  * @param {Element} el
  */
 function isEnabled(el) {
-  return !closestFlat(el, ':disabled:not(fieldset), [aria-disabled="true" i]') && !el.matches(":disabled");
+  return !closestFlat(el, ':disabled:not(fieldset), [aria-disabled="true" i]') && !fits(el, ":disabled");
 }
 
 /**

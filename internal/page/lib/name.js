@@ -70,7 +70,7 @@ function referencedName(el, naming) {
   if (naming.referenced || !el.hasAttribute("aria-labelledby")) return "";
   const names = (el.ariaLabelledByElements ?? []).map((label) => {
     const inner = { ...naming, referenced: true, hidden: !isRendered(label) || isWithheld(label), visiting: new Set(label === el ? [] : [el]) };
-    return label === el && el.matches("input, select, textarea") ? authoredName(el, inner) : partName(label, inner, true);
+    return label === el && fits(el, "input, select, textarea") ? authoredName(el, inner) : partName(label, inner, true);
   });
   return names.join(" ");
 }

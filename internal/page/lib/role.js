@@ -62,7 +62,7 @@ function roleOf(el) {
   if (role === "generic") return "";
   if (role !== "none") return role;
   // What can take the focus, or has a label, cannot be presentational.
-  return el.matches("a[href], :is(button, input, select, textarea):enabled, summary, iframe, [tabindex], [aria-label], [aria-labelledby]") ? nativeRole(el) : "";
+  return fits(el, "a[href], :is(button, input, select, textarea):enabled, summary, iframe, [tabindex], [aria-label], [aria-labelledby]") ? nativeRole(el) : "";
 }
 
 /**
@@ -81,7 +81,7 @@ function givenRole(el, attribute) {
 
 /** @param {Element} el */
 function hasOwnLabel(el) {
-  return el.matches("[aria-label], [aria-labelledby], [title]");
+  return fits(el, "[aria-label], [aria-labelledby], [title]");
 }
 
 /**
@@ -165,5 +165,5 @@ function topModal() {
   // The focus is in the topmost one, which may be in a shadow root; its backdrop covers the viewport.
   let focused = document.activeElement;
   while (focused && shadowOf(focused)?.activeElement) focused = shadowOf(focused)?.activeElement ?? null;
-  return closestFlat(focused, "dialog:modal") ?? [...document.getElementsByTagName("dialog")].findLast((el) => el.matches(":modal")) ?? null;
+  return closestFlat(focused, "dialog:modal") ?? [...document.getElementsByTagName("dialog")].findLast((el) => fits(el, ":modal")) ?? null;
 }

@@ -112,8 +112,8 @@ function statesOf(el, role, disabled) {
     if (role === "button" && /true|mixed/.test(aria("pressed") ?? "")) states.push(aria("pressed") === "true" ? "pressed" : "pressed=mixed");
     if (aria("selected") === "true" && !(el instanceof HTMLOptionElement)) states.push("selected");
     if (/true|false/.test(aria("expanded") ?? "") && !role.startsWith("Disclosure")) states.push(aria("expanded") === "true" ? "expanded" : "expanded=false");
-    if (el.matches(":required") || aria("required") === "true") states.push("required");
-    if (el.matches(":is(input, textarea)[readonly]") || aria("readonly") === "true") states.push("readonly");
+    if (fits(el, ":required") || aria("required") === "true") states.push("required");
+    if (fits(el, ":is(input, textarea)[readonly]") || aria("readonly") === "true") states.push("readonly");
     if (aria("invalid") && aria("invalid") !== "false") states.push("invalid");
   }
   if (disabled) states.push("disabled");

@@ -7,7 +7,7 @@
  * @returns {string}
  */
 function visibleText(el) {
-  if (el.matches("title, script, style, option")) return (el.textContent ?? "").trim();
+  if (fits(el, "title, script, style, option")) return (el.textContent ?? "").trim();
   if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) return isRendered(el) ? shownValue(el) : "";
   if (!el.checkVisibility() && !isRendered(el)) return "";
   const plain = el instanceof HTMLElement ? el.innerText : "";
@@ -56,9 +56,9 @@ function composedText(el, composed) {
   if (style.display !== "contents" && !el.checkVisibility()) return "";
   if (el.localName === "br") return "\0";
   let text = "";
-  if (el instanceof HTMLElement && (!composed.has(el) || el.matches("select, textarea"))) text = el.innerText;
+  if (el instanceof HTMLElement && (!composed.has(el) || fits(el, "select, textarea"))) text = el.innerText;
   else {
-    const shown = style.visibility === "visible" && !el.matches("details:not([open])");
+    const shown = style.visibility === "visible" && !fits(el, "details:not([open])");
     eachFlatChild(el, (child) => {
       let part = "";
       if (child instanceof Element) part = composedText(child, composed);

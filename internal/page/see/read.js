@@ -6,7 +6,7 @@
  * @param {string} selector what such a field looks like
  */
 function fieldFor(el, selector) {
-  if (el.matches(selector)) return el;
+  if (fits(el, selector)) return el;
   const labelled = el.closest("label")?.control;
   if (labelled) return labelled;
   const inside = shadowOf(el)?.querySelectorAll(selector) ?? [];
@@ -21,7 +21,7 @@ function readValue(target) {
   const el = fieldFor(target, "input, textarea, select, output, option, button, [contenteditable], [role]");
   if (el instanceof HTMLSelectElement && el.multiple) return [...el.selectedOptions].map((option) => option.value);
   if ((el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) && el.value && isSecretField(el)) return "********";
-  if (el.matches("input, textarea, select, output, option, progress, meter, button[value]")) return String(/** @type {HTMLInputElement} */ (el).value);
+  if (fits(el, "input, textarea, select, output, option, progress, meter, button[value]")) return String(/** @type {HTMLInputElement} */ (el).value);
   if (el instanceof HTMLElement && el.isContentEditable) return visibleText(el);
   const role = roleOf(el);
   return /^(textbox|searchbox|combobox|slider|spinbutton|progressbar|meter)$/.test(role) ? fieldValue(el, role) : null;
@@ -68,7 +68,7 @@ function readBox(el) {
  */
 function findInDocument(steps, hasFrames) {
   const naming = newNaming();
-  const found = queryAll(steps).filter((el) => isRendered(el) || el.matches('input[type="file"]'));
+  const found = queryAll(steps).filter((el) => isRendered(el) || fits(el, 'input[type="file"]'));
   const owners = hasFrames ? elementsBelow(document).filter((el) => frameIds.has(el) && isVisible(el) && !isWithheld(el)) : [];
   return { mentions: found.map((el) => mention(el, naming)), frames: owners.map((el) => frameIds.get(el)) };
 }

@@ -31,7 +31,7 @@ function stableSelectors(el) {
   const id = el.getAttribute("id") ?? "";
   const generated = /\d{3}|[:«_]r\w*[:»_]|[-_]\d+$|[\da-f]{8}/.test(id);
   const named = attribute("name") && el.localName + attribute("name");
-  const valued = named && el.matches('[type="radio"], [type="checkbox"]') ? named + attribute("value") : "";
+  const valued = named && fits(el, '[type="radio"], [type="checkbox"]') ? named + attribute("value") : "";
   return [attribute("data-testid"), id && !generated ? "#" + CSS.escape(id) : "", named, valued].filter(Boolean);
 }
 

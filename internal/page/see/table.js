@@ -4,7 +4,7 @@
  */
 function readTable(el) {
   const tables = 'table, [role="table"], [role="grid"], [role="treegrid"]';
-  const inside = el.matches(tables) ? [el] : selectDeep(el, tables).filter((t) => isVisible(t) && !containsFlat(el, closestFlat(flatParent(t), tables)));
+  const inside = fits(el, tables) ? [el] : selectDeep(el, tables).filter((t) => isVisible(t) && !containsFlat(el, closestFlat(flatParent(t), tables)));
   if (inside.length !== 1) return notYet(`is not a table, and holds ${inside.length} tables`);
   const table = inside[0];
   if (!isRendered(table)) return notYet("is not visible");

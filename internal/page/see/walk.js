@@ -150,7 +150,7 @@ function walk(root, options) {
     name = clip(name, role === "clickable" ? 80 : 1000);
     /** @type {Line} */
     const line = { d: depth, r: role, i: numberOf(el, role, name), n: name || undefined };
-    const states = statesOf(el, role, (control || clickable) && (disabled || (!(el instanceof HTMLAnchorElement) && el.matches(":disabled"))));
+    const states = statesOf(el, role, (control || clickable) && (disabled || (!(el instanceof HTMLAnchorElement) && fits(el, ":disabled"))));
     if (clickable && role !== "clickable") states.push("clickable");
     if (el instanceof HTMLLabelElement && el.control && checkedState(el.control)) states.push("checked");
     if (states.length) line.s = states.join(" ");
@@ -242,7 +242,7 @@ function saysItsText(el, line) {
  * @param {Element} el
  */
 function showsOwnText(el) {
-  return isRendered(el) && !el.matches('details:not([open]), [hidden="until-found"], video, audio, canvas, object, progress, meter');
+  return isRendered(el) && !fits(el, 'details:not([open]), [hidden="until-found"], video, audio, canvas, object, progress, meter');
 }
 
 /**
@@ -311,7 +311,7 @@ function boxFor(el, inView) {
     const [left, right] = [Math.max(part.left, 0), Math.min(part.right, innerWidth)];
     const [top, bottom] = [Math.max(part.top, 0), Math.min(part.bottom, innerHeight)];
     const hit = left < right && top < bottom ? deepElementAt((left + right) / 2, (top + bottom) / 2) : null;
-    if (!hit || !(containsFlat(el, hit) || labelOver(hit)?.control === el || flatParent(hit) === flatParent(el) && el.matches("input"))) return undefined;
+    if (!hit || !(containsFlat(el, hit) || labelOver(hit)?.control === el || flatParent(hit) === flatParent(el) && fits(el, "input"))) return undefined;
   }
   return [x, y, width, height];
 }
