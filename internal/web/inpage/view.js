@@ -62,7 +62,7 @@ function shownMarkup(node, depth, budget) {
   if (tag === "slot" || depth > 400 || (!visible && !inner)) return inner;
   if (["img", "br", "hr", "input", "wbr", "col"].includes(tag)) return `<${tag}${keptAttributes(el)}>`;
   const name = frameBody ? "div" : tag === "frameset" ? "body" : tag;
-  const gap = display.startsWith("inline") || display === "contents" || el.closest("pre") ? "" : " ";
+  const gap = display.startsWith("inline") || display === "contents" || Element.prototype.closest.call(el, "pre") ? "" : " ";
   return `${gap}<${name}${keptAttributes(el)}>${inner}</${name}>${gap}`;
 }
 
