@@ -63,18 +63,20 @@ func costOf(t *testing.T, job func(*meter)) cost {
 	m := &meter{t: t, u: testkit.Alone(t)}
 	m.u.OK(`js("0")`)
 	daemon := daemonOf(m.u).PID
-	add := func(sign time.Duration) {
+	used := func() (own, browser time.Duration) {
 		for _, p := range below(os.Getpid()) {
 			if p.pid == daemon {
-				m.own += sign * p.cpu
+				own += p.cpu
 			} else {
-				m.browser += sign * p.cpu
+				browser += p.cpu
 			}
 		}
+		return own, browser
 	}
-	add(-1)
+	ownBefore, browserBefore := used()
 	job(m)
-	add(+1)
+	own, browser := used()
+	m.own, m.browser = m.own+own-ownBefore, browser-browserBefore
 	m.daemonMB = megabytes(daemon, "status", "VmHWM")
 	stopsClean(t, m.u)
 	return m.cost
