@@ -111,8 +111,13 @@ func (r *rig) play(number int, c round) {
 	work, check := jobs[c.job](r, u, number)
 	inject(work)
 	r.tally["faults: "+c.fault]++
-	if c.fault == "daemon" && daemonOf(u).Running {
-		r.t.Error("`daemon status` found a daemon, or started one, after the kill")
+	if c.fault == "daemon" {
+		// The job may start a new daemon meanwhile. One that status started would inherit the mark.
+		const mark = "STARTED_BY=status"
+		environ, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", daemonOf(in(u, u.Session, mark)).PID))
+		if strings.Contains(string(environ), mark) {
+			r.t.Error("`daemon status` started a daemon")
+		}
 	}
 	select {
 	case <-work.ended:
