@@ -74,6 +74,8 @@ func TestTheAnsweringPageComesFirstAndAloneSuffices(t *testing.T) {
 		{"how tall is the eiffel tower", "The Eiffel Tower is in Paris.", "The Eiffel Tower's height is 330 m."},
 		{"python 3.12 release date", "Python 3.11 has the release date 24 October.", "Python 3.12 was released on this date: 2 October."},
 		{"cafe opening hours in Malmo", "A café in Lund has long opening hours.", "Our café in Malmö: opening hours are 9 to 5."},
+		{"lamp 12.50", "[lamp](http://a.test/l)12.75", "[Lamps](http://a.test/l)12.50chair40"},
+		{"rated 200 lumen", "The X200 is rated in lumen.", "It is rated200lumen."},
 		{"한라산의 높이는 얼마인가요?", "지리산의 높이는 1,915m이다.", "한라산은 제주도에 있으며 높이가 1,947m이다."},
 		{"서울시 2026 청년지원금 신청 기간", "서울시는 2025년 청년 지원금 신청 기간을 알렸다.", "서울시는 2026년 청년 지원금의 신청 기간을 3월로 정했다."},
 		{"长江的长度是多少？", "黄河的长度约为5464公里。", "长江是亚洲第一长河，长度约6300公里。"},

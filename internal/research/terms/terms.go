@@ -108,7 +108,7 @@ func Count(text string) (counts map[string]int, total int) {
 	var last run
 	for _, r := range runs(text) {
 		if r.script == spaced {
-			for _, token := range wordTokens(r.text) {
+			for _, token := range append(wordTokens(r.text), gluedTokens(r.text)...) {
 				counts[token]++
 			}
 			total++
@@ -137,6 +137,24 @@ func wordTokens(word string) []string {
 		return []string{word[:len(word)-len(unit)], stem(unit)}
 	}
 	return []string{stem(word)}
+}
+
+// gluedTokens are the words and numbers of a run such as "lamp12.50", which is
+// what neighbouring elements make of them. A model's name, such as "X200", has none.
+func gluedTokens(word string) (tokens []string) {
+	inNumber := func(r rune) bool { return unicode.IsDigit(r) || r == '.' }
+	if !strings.ContainsFunc(strings.TrimLeftFunc(word, inNumber), inNumber) {
+		return nil
+	}
+	for _, letters := range strings.FieldsFunc(word, inNumber) {
+		if utf8.RuneCountInString(letters) >= 3 {
+			tokens = append(tokens, stem(letters))
+		}
+	}
+	if tokens == nil {
+		return nil
+	}
+	return append(tokens, strings.FieldsFunc(word, func(r rune) bool { return !inNumber(r) })...)
 }
 
 func pairs(text string) []string {
