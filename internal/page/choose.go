@@ -150,8 +150,14 @@ func (a Aim) chooseByMouse(ctx context.Context, list Element, option Option, typ
 		}
 		return "", err
 	}
-	if !found.Done {
-		err = a.at(el.Target()).click(ctx, leftClick)
+	for !found.Done {
+		// Suggestions are drawn again for each key's answer, so the option may be replaced before it is clicked.
+		if err = a.at(el.Target()).click(ctx, leftClick); MissOf(err) != MissStale || time.Now().After(a.deadline) {
+			break
+		}
+		if el, err = a.prepare(ctx, "findOption", &found, option); err != nil {
+			return "", err
+		}
 	}
 	if err != nil || t.Err() != nil || list.World.Gone() {
 		return found.Value, err

@@ -177,7 +177,7 @@ func (f *textField) write(ctx context.Context, text, want string, keyed bool) (s
 	for {
 		var err error
 		if !f.expanded && strings.Contains(text, "\n") {
-			err = f.enterLines(ctx, text)
+			err = f.enterLines(ctx, text, true)
 		} else {
 			err = f.enter(ctx, text, keyed, 0)
 		}
@@ -318,8 +318,13 @@ func (f *textField) add(ctx context.Context, text string, keyed bool, delay time
 	if err != nil || text == "" {
 		return err
 	}
-	return f.World.Frame.attempt(ctx, func() error {
-		if err := f.enter(ctx, text, keyed, delay); err != nil {
+	return f.World.Frame.attempt(ctx, func() (err error) {
+		if f.Type == "editable" && !keyed && !f.expanded && strings.Contains(text, "\n") {
+			err = f.enterLines(ctx, text, false)
+		} else {
+			err = f.enter(ctx, text, keyed, delay)
+		}
+		if err != nil {
 			return err
 		} else if f.Type == "other" {
 			return f.World.Frame.flush(ctx)

@@ -3,21 +3,31 @@ package page
 import (
 	"context"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // linesAtOnce bounds one insertion. Chrome lays the field out again for each line, so
 // a thousand at once would pass for a stuck page, whose editor's script is then stopped.
 const linesAtOnce = 100
 
-// enterLines enters text that is to end the field's content, and leaves the caret
-// after it. Chrome alone leaves it short by one place for each paragraph.
-func (f *textField) enterLines(ctx context.Context, text string) error {
+// enterLines enters text and leaves the caret after it, which with last is the
+// field's end. Chrome alone leaves it short by one place for each paragraph.
+func (f *textField) enterLines(ctx context.Context, text string, last bool) error {
 	for text != "" {
 		piece := firstLines(text, linesAtOnce)
+		place, args := "selectField", []any{true}
+		if !last {
+			remainder := jsontext.Value("null")
+			if err := f.Send("afterCaret").Wait(ctx, &remainder); err != nil {
+				return err
+			}
+			place, args = "advanceCaret", []any{remainder, strings.Count(piece, "\n")}
+		}
 		if err := f.enter(ctx, piece, false, 0); err != nil {
 			return err
 		}
-		if answered, err := f.Send("selectField", true).unlessLeaving(ctx, nil); !answered {
+		if answered, err := f.Send(place, args...).unlessLeaving(ctx, nil); !answered {
 			return err
 		}
 		text = text[len(piece):]

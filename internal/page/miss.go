@@ -87,7 +87,9 @@ func (w *World) explainMiss(ctx context.Context, t Target, out outcome, waited t
 		err = fault.New(fault.Element, "%s is ambiguous: %d visible elements match: %s", t, out.Count, found).
 			WithHint("use one of these refs, or a narrower target")
 	case out.Miss == MissNotYet:
-		err = fault.New(fault.Element, "%s %s", found, out.Reason)
+		if err = fault.New(fault.Element, "%s %s", found, out.Reason); strings.HasPrefix(out.Reason, "is covered") {
+			err.Hint = "close or answer what covers it first; snapshot() lists its buttons"
+		}
 		if waited > 0 {
 			err.Message += " (waited " + seconds(waited) + ")"
 		}

@@ -132,7 +132,7 @@ func (t *Tab) pointInView(ctx context.Context, x, y *float64) (Point, error) {
 	at := Point{*cmp.Or(x, new(math.Floor(view.Width/2))), *cmp.Or(y, new(math.Floor(view.Height/2)))}
 	if at.X < 0 || at.Y < 0 || at.X >= view.Width || at.Y >= view.Height {
 		return at, fault.New(fault.Element, "the point (%g, %g) is outside the viewport, which is %g×%g", at.X, at.Y, view.Width, view.Height).
-			WithHint("coordinates count from the corner of what is in view: scroll first, or name the element")
+			WithHint("coordinates count from the corner of what is in view: scroll(dy=…) first, or name the element")
 	}
 	return at, nil
 }

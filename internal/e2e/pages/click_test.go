@@ -19,7 +19,7 @@ func TestClick(t *testing.T) {
 		{name: "in a scrolling box", html: `<div style="height:100px;overflow:auto">` + gap + buy + gap + `</div>`, script: once, state: "log", want: "buy"},
 		{name: "smooth scrolling", html: `<style>html{scroll-behavior:smooth}</style>` + gap + buy, script: once, state: "log", want: "buy"},
 		{name: "under a tall sticky bar", html: `<div style="position:fixed;top:0;left:0;width:100%;height:500px;background:red"></div>` + gap + buy + gap, script: once, state: "log", want: "buy"},
-		{name: "covered", html: buy + veil, script: now, raises: words("ElementError", "covered by <div#veil>"), state: "log", want: ""},
+		{name: "covered", html: buy + veil, script: now, raises: words("ElementError", "covered by <div#veil>", "close or answer"), state: "log", want: ""},
 		{name: "covered by part of a banner", html: buy + `<div id=consent style="position:fixed;inset:0"><p style="margin:0;height:100%">Cookies</p></div>`, script: now, raises: words("covered by <div#consent>")},
 		{name: "behind a modal dialog", html: buy + `<dialog id=d>Hi</dialog><script>d.showModal()</script>`, script: now, raises: words("<dialog#d>"), state: "log", want: ""},
 		{name: "uncovered in time", html: buy + veil + `<script>setTimeout(() => veil.remove(), 300)</script>`, script: once, state: "log", want: "buy"},
