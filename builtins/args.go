@@ -180,6 +180,8 @@ func (inv *Invocation) fillJSON(p *Param, field reflect.Value) error {
 		return h.misuse(fault.Type, "needs the argument %s", p.Name)
 	case kind == 'n' && p.Required && !takesNone:
 		return h.misuse(fault.Type, "needs a value for %s, not None", p.Name)
+	case string(raw) == `""` && (p.Required && p.IsPath() || strings.Contains(p.field.Tag.Get("arg"), "nonempty")):
+		return h.misuse(fault.Value, "got an empty %s", p.Name)
 	case raw == nil || kind == 'n' && !p.Required:
 		if raw = p.defaultJSON(); raw == nil {
 			return nil

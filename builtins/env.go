@@ -47,8 +47,9 @@ type Env struct {
 	Dir      *artifacts.Dir
 	Log      *Log
 
-	usedDaemon atomic.Bool
-	shared     sync.Map
+	usedDaemon  atomic.Bool
+	doubtedUnit atomic.Bool
+	shared      sync.Map
 }
 
 // NewEnv joins the settings with those that the session keeps, and tightens
@@ -113,6 +114,7 @@ func (e *Env) Invoke(ctx context.Context, inv *Invocation) (result any, err erro
 	if inv.Helper.Hidden {
 		return e.run(ctx, inv)
 	}
+	e.doubtUnit(ctx, inv)
 	start := time.Now()
 	if err = e.permit(ctx, inv); err == nil {
 		if e.Intercept != nil {
@@ -129,6 +131,20 @@ func (e *Env) Invoke(ctx context.Context, inv *Invocation) (result any, err erro
 		e.Log.call(inv, start, nil)
 	}
 	return result, nil
+}
+
+// doubtUnit speaks up, once in a run, about a time that looks like milliseconds and outlasts the script.
+func (e *Env) doubtUnit(ctx context.Context, inv *Invocation) {
+	for _, name := range []string{"timeout", "seconds"} {
+		var given config.Seconds
+		if raw := inv.Args[name]; len(raw) < len("1000") || wire.Unmarshal(raw, &given) != nil {
+			continue
+		}
+		if given >= 1000 && given > e.Settings.Timeout && !e.doubtedUnit.Swap(true) {
+			notice.Add(ctx, "%s() counts in seconds, and %s=%v is more than the script's --timeout; for milliseconds, write %v",
+				inv.Helper.Name, name, float64(given), float64(given)/1000)
+		}
+	}
 }
 
 func (e *Env) run(ctx context.Context, inv *Invocation) (any, error) {

@@ -9,6 +9,7 @@ import (
 
 	"bexec/artifacts"
 	"bexec/internal/evidence"
+	"bexec/internal/fault"
 	"bexec/internal/guard"
 	"bexec/internal/notice"
 	"bexec/internal/page"
@@ -109,7 +110,11 @@ type requestID int
 func (id *requestID) UnmarshalJSON(data []byte) error {
 	var entry evidence.Mark
 	if data[0] != '{' {
-		return wire.Unmarshal([]byte(strings.Trim(string(data), `"`)), (*int)(id))
+		if wire.Unmarshal([]byte(strings.Trim(string(data), `"`)), (*int)(id)) != nil {
+			return fault.New(fault.Type, "a request is named by an entry of network_log() or its id, not %.100s", data).
+				WithHint(`to find one by its address, use network_log("/api/")[-1]`)
+		}
+		return nil
 	}
 	err := wire.Unmarshal(data, &entry)
 	*id = requestID(entry.ID)

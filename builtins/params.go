@@ -22,6 +22,7 @@ import (
 //	arg:"variadic"    a slice that takes the remaining positional arguments
 //	arg:"keywords"    a map that takes the remaining keyword arguments
 //	arg:"secret"      never logged
+//	arg:"nonempty"    "" is refused: None has a wide meaning that a blank variable must not get
 //	alias:"w"         another keyword for it
 //
 // None stands for the default. Use a pointer to tell None from zero. A field of

@@ -58,7 +58,7 @@ func readHelpers() []*Helper {
 
 // ReadArgs are the arguments of read. Zero fields take their defaults.
 type ReadArgs struct {
-	URL        string         `json:"url,omitzero" default:"None" help:"an address; without one, the current page"`
+	URL        string         `json:"url,omitzero" arg:"nonempty" default:"None" help:"an address; without one, the current page"`
 	Outline    bool           `json:"outline,omitzero" default:"False" help:"give only the headings"`
 	Filter     string         `json:"filter,omitzero" default:"None" help:"give only the sections that mention this text"`
 	Selector   string         `json:"selector,omitzero" default:"None" help:"read what this CSS selector matches, in place of the main content"`

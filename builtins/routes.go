@@ -41,7 +41,7 @@ type routeArgs struct {
 }
 
 type unrouteArgs struct {
-	Glob string `json:"glob" default:"None" help:"as given to route; None removes all"`
+	Glob string `json:"glob" arg:"nonempty" default:"None" help:"as given to route; None removes all"`
 }
 
 func addRoute(ctx context.Context, pages *page.Context, a routeArgs) error {

@@ -59,7 +59,7 @@ func stateHelpers() []*Helper {
 }
 
 type cookiesArgs struct {
-	URL string `json:"url" default:"None" help:"an address or a host"`
+	URL string `json:"url" arg:"nonempty" default:"None" help:"an address or a host"`
 }
 
 func cookies(ctx context.Context, c *Call, a cookiesArgs) ([]savedstate.Cookie, error) {
@@ -115,8 +115,8 @@ func (c *Call) urlOrCurrent(address string) string {
 }
 
 type clearCookiesArgs struct {
-	URL  string `json:"url" alias:"domain" default:"None" help:"an address or a host: the cookies that it sees on any path"`
-	Name string `json:"name" default:"None" help:"only cookies of this name"`
+	URL  string `json:"url" alias:"domain" arg:"nonempty" default:"None" help:"an address or a host: the cookies that it sees on any path"`
+	Name string `json:"name" arg:"nonempty" default:"None" help:"only cookies of this name"`
 }
 
 func clearCookies(ctx context.Context, c *Call, a clearCookiesArgs) (int, error) {

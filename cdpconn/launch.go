@@ -157,7 +157,7 @@ func (p *process) startupError(cause error) error {
 	}
 	switch {
 	case strings.Contains(said, "$DISPLAY") || strings.Contains(said, "X server"):
-		return err.WithHint("a window needs a display: leave out --headed, or run under xvfb-run")
+		return fault.New(fault.Lost, "the browser %s found no display", p.cmd.Path).WithHint("a window needs a display: leave out --headed, or run under xvfb-run")
 	case strings.Contains(said, "sandbox") && runtime.GOOS == "linux":
 		return err.WithHint("allow unprivileged user namespaces, or install chromium-sandbox; --browser-arg=--no-sandbox runs without one")
 	case strings.Contains(said, "No space left"):

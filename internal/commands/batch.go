@@ -77,6 +77,8 @@ func batchOptions(c *cli.Context) (o batch.Options, err error) {
 	switch path := c.Args().First(); {
 	case o.Input.Path == "-" && (path == "" || path == "-"):
 		return o, usage("name the script's file, or the input's: standard input cannot be both")
+	case !c.IsSet("input") && len(o.Spec.Args) > 0 && !lineOf(c).dashed:
+		return o, usage("for the items, write --input %s; the script's own arguments go after --", o.Spec.Args[0])
 	case o.Input.Path == "-" && !c.IsSet("input") && term.IsTerminal(int(os.Stdin.Fd())):
 		return o, usage("no items: give --input FILE, or pipe them in")
 	case path == "" && term.IsTerminal(int(os.Stdin.Fd())):

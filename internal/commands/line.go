@@ -26,6 +26,8 @@ type commandLine struct {
 	globals map[string][]string
 	// keywords are the --NAME VALUE pairs of `call`.
 	keywords [][2]string
+	// dashed says that the line has a "--".
+	dashed   bool
 	settings *config.Settings
 
 	options []config.Option
@@ -59,7 +61,14 @@ func (line *commandLine) parse(args []string) error {
 	if line.path == nil {
 		line.enter("exec")
 	}
-	if last := line.command(); last.Action == nil && !slices.Contains(line.flags, "--help") {
+	wantsHelp := slices.Contains(line.flags, "--help")
+	if h := line.calledHelper(); wantsHelp && h != nil {
+		line.path, line.flags, line.args = nil, nil, []string{h.Name}
+		line.enter("help")
+	} else if wantsHelp {
+		line.args = nil // the library would take them for topics
+	}
+	if last := line.command(); last.Action == nil && !wantsHelp {
 		return line.usageError("%s needs one of: %s", line.name(), strings.Join(commandNames(last.Subcommands), ", "))
 	}
 	return nil
@@ -71,6 +80,7 @@ func (line *commandLine) read(args []string) error {
 		arg := line.next()
 		var err error
 		if arg == "--" {
+			line.dashed = true
 			line.takeRest()
 		} else if isFlag(arg) {
 			err = line.flag(arg)

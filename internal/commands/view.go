@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -44,6 +45,9 @@ func reportAction(c *cli.Context) error {
 		path, err := config.AbsPath(cmp.Or(c.String("output"), c.Args().First(), filepath.Join(e.Dir.Path, "report.html")))
 		if err != nil {
 			return err
+		}
+		if old, err := os.Stat(path); err == nil && (old.IsDir() || old.Size() > 0) && !strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".htm") {
+			return fault.New(fault.Usage, "the report would replace %s", path).WithHint("name the file to write, such as report.html; --session chooses what it covers")
 		}
 		html, err := viewer.Report(ctx, e)
 		if err == nil {

@@ -115,9 +115,12 @@ func indent(text string) string {
 }
 
 func columns(rows [][2]string) string {
+	const widest = 40 // a longer name stands out, and does not push every other row after it
 	width := 0
 	for _, row := range rows {
-		width = max(width, len([]rune(row[0])))
+		if n := len([]rune(row[0])); n <= widest {
+			width = max(width, n)
+		}
 	}
 	var b strings.Builder
 	for _, row := range rows {

@@ -50,6 +50,8 @@ func (s *Session) attach(ctx context.Context, settings *config.Settings, l *link
 	switch unanswered := err != nil && waiting.Err() != nil && ctx.Err() == nil; {
 	case mayAsk && (unanswered || refusal != nil && refusal.Status == http.StatusForbidden):
 		return local.NeedConsent(asking, !unanswered)
+	case refusal != nil && !rented:
+		return fault.From(err, fault.Lost).WithHint("give the port of a browser started with --remote-debugging-port, or its whole ws:// address")
 	case unanswered:
 		return fault.New(fault.Lost, "the browser at %s did not answer", config.Redact(endpoint)).WithHint("check the address, and try again")
 	}

@@ -81,6 +81,44 @@ func TestErrorsSayHowToFix(t *testing.T) {
 	u.Cmd("help", "clik_at_xy").Exit(2).Err("did you mean click_at_xy?")
 }
 
+func TestABlankArgumentDoesNotMeanEverything(t *testing.T) {
+	u := testkit.New(t)
+	site := testkit.Serve(t, testkit.Pages{"/": `<p>The page of another item.</p><script>document.cookie = "kept=1"</script>`})
+	u.Run(fmt.Sprintf("goto_url(%q)", site.URL)).Exit(0)
+	for _, call := range []string{`read("")`, `cookies("")`, `clear_cookies("")`, `clear_cookies(name="")`, `unroute("")`, `save_state("")`} {
+		u.Run(call).Exit(1).Err("ValueError", "got an empty")
+	}
+	u.Prints(`print(js("document.cookie"))`, "kept=1")
+	u.Run(`response_body("/api")`).Exit(1).Err("an entry of network_log()")
+}
+
+func TestMillisecondsAreQuestioned(t *testing.T) {
+	u := testkit.New(t)
+	u.Run("wait(2000)", "--timeout", "1").Exit(124).Err("counts in seconds", "write 2")
+	u.Run("http_get_many([], timeout=2000)", "--timeout", "3000").Exit(0).Lacks("counts in seconds")
+}
+
+func TestAFileInTheWrongPlace(t *testing.T) {
+	u := testkit.New(t)
+	const source = "def run(item):\n    return item\n"
+	u.Write("job.py", source)
+	u.Write("items.txt", "a\n")
+	u.OK("note('x')")
+	u.Run("", "batch", "job.py", "items.txt").Exit(2).Err("--input items.txt")
+	u.Run("b\n", "batch", "job.py", "--", "items.txt").Exit(0).Out(`"value":"b"`)
+	u.Run("", "report", "job.py").Exit(2).Err("would replace")
+	if u.Read("job.py") != source {
+		t.Error("the report replaced the script")
+	}
+}
+
+func TestHelpAfterArguments(t *testing.T) {
+	u := testkit.New(t)
+	u.Run("", "call", "click", "#buy", "--help").Exit(0).Out("click(target")
+	u.Run("", "batch", "job.py", "--help").Exit(0).Out("--workers")
+	u.Run("", "help").Exit(0).Lacks(strings.Repeat(" ", 50))
+}
+
 func TestJSONOutput(t *testing.T) {
 	u := testkit.New(t)
 	var result script.Result
