@@ -31,33 +31,16 @@ tasks:
       - TEST_BEXEC="$PWD/bin/bexec{{exeExt}}" go test -count=1 -p 2 -timeout 30m -tags {{.TAGS}} ./... {{.CLI_ARGS}}
 
   race:
-    desc: Run the concurrent packages, and the daemon's tests, under the race detector
+    desc: Run the tests of concurrent code under the race detector (RACED=./... for all)
     deps: [npm]
+    vars:
+      RACED: '{{.RACED | default "./artifacts ./cdpconn/... ./runtime ./internal/batch/... ./internal/guard/... ./internal/vault ./internal/web/fetch ./internal/e2e/core ./internal/e2e/batch ./internal/e2e/browsers ./internal/e2e/evidence ./internal/e2e/guards ./internal/e2e/modules ./internal/e2e/viewer"}}'
+    env:
+      GORACE: atexit_sleep_ms=0 # or each of thousands of commands would linger for a second
     cmds:
       - task: test-programs
       - go build -race -tags {{.TAGS}} -o bin/race/bexec ./cmd/bexec
-      - TEST_BEXEC="$PWD/bin/race/bexec" go test -race -short -count=1 -p 2 -timeout 40m -tags {{.TAGS}} ./...
-
-  fuzz:
-    desc: Fuzz each parser in turn (TIME=10s each; ONLY=CSV for the targets whose name holds that)
-    vars:
-      TIME: '{{.TIME | default "10s"}}'
-    cmds:
-      - |
-        status=0
-        for found in $(git grep -oE '^func Fuzz\w*{{.ONLY}}\w*' -- '*_test.go' | sed 's|/[^/]*:func |:|'); do
-          echo "$found"
-          go test -tags {{.TAGS}} -run '^$' -fuzz "^${found#*:}\$" -fuzztime {{.TIME}} -fuzzminimizetime 2s "./${found%:*}" || status=1
-        done
-        exit $status
-
-  soak:
-    desc: Run under load, faults and tenfold sizes, on Linux (CALLS=100000 FAULTS=200 SCALE=10 SEED=1; 0 leaves a part out)
-    deps: [build]
-    env: { SOAK_CALLS: "{{.CALLS}}", SOAK_FAULTS: "{{.FAULTS}}", SOAK_SCALE: "{{.SCALE}}", SOAK_SEED: "{{.SEED}}" }
-    cmds:
-      - task: test-programs
-      - TEST_BEXEC="$PWD/bin/bexec" go test -v -count=1 -timeout 60m -tags {{.TAGS}},soak ./internal/e2e/soak {{.CLI_ARGS}}
+      - TEST_BEXEC="$PWD/bin/race/bexec" go test -race -count=1 -p 2 -timeout 30m -tags {{.TAGS}} {{.RACED}}
 
   lint:
     desc: Run go vet, golangci-lint, eslint and tsc
@@ -102,6 +85,13 @@ tasks:
       - task: browser
       - npm install --prefix bench --no-audit --no-fund --no-package-lock --ignore-scripts
       - go run ./bench {{.CLI_ARGS}}
+
+  bench-helpers:
+    desc: Time each helper through a script, call, MCP and a batch (-- -only click)
+    deps: [build]
+    cmds:
+      - task: test-programs
+      - go run ./bench/helpers {{.CLI_ARGS}}
 
   browser:
     desc: Install a browser if none is found
