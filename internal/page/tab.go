@@ -194,6 +194,14 @@ func (t *Tab) Err() error {
 	return locked(t, t.obstacle)
 }
 
+// OpenerID is the id of the tab whose page opened this one, or "".
+func (t *Tab) OpenerID() string {
+	if opener := locked(t, func() *Tab { return t.opener }); opener != nil {
+		return opener.ID
+	}
+	return ""
+}
+
 // until waits for a condition on the tab's state, which it reads with the lock
 // held. It fails as soon as the page can make no progress.
 func (t *Tab) until(ctx context.Context, holds func() bool) error {

@@ -32,6 +32,7 @@ type Session struct {
 	rules    guard.Rules
 	link     *link
 	current  string
+	opener   string // of the current tab
 	lastUsed time.Time
 	closed   bool
 }
@@ -184,7 +185,7 @@ func (s *Session) unlink(ctx context.Context) (err error) {
 	unsaved := s.unload(ctx)
 	s.mu.Lock()
 	l := s.link
-	s.link, s.current = nil, ""
+	s.link, s.current, s.opener = nil, "", ""
 	s.mu.Unlock()
 	if l == nil {
 		return nil

@@ -3,11 +3,12 @@ package session
 import (
 	"context"
 
+	"bexec/internal/notice"
 	"bexec/internal/page"
 )
 
 // CurrentTab returns the tab that a new script starts on: the one that the last
-// script left, or else a blank one.
+// script left; if that has closed, the one that opened it; or else a blank one.
 func (s *Session) CurrentTab(ctx context.Context, pages *page.Context) (*page.Tab, error) {
 	if tab := s.LastTab(); tab != nil {
 		return tab, nil
@@ -17,13 +18,22 @@ func (s *Session) CurrentTab(ctx context.Context, pages *page.Context) (*page.Ta
 		return nil, err
 	}
 	defer done()
-	tab := s.LastTab()
-	if tab == nil {
-		if tab, err = pages.SpareTab(ctx); err != nil {
-			return nil, err
-		}
-		s.SetCurrent(tab.ID)
+	if tab := s.LastTab(); tab != nil {
+		return tab, nil
 	}
+	s.mu.Lock()
+	opener := s.opener
+	s.mu.Unlock()
+	var tab *page.Tab
+	if opener != "" {
+		tab, _ = pages.Tab(opener)
+	}
+	if tab != nil {
+		notice.Add(ctx, "the current tab has closed; this is %s, which opened it", tab.Alias)
+	} else if tab, err = pages.SpareTab(ctx); err != nil {
+		return nil, err
+	}
+	s.SetCurrent(tab.ID)
 	return tab, nil
 }
 
@@ -42,7 +52,13 @@ func (s *Session) LastTab() *page.Tab {
 
 // SetCurrent makes a tab the one that later scripts start on.
 func (s *Session) SetCurrent(id string) {
+	var opener string
+	if pages := s.Pages(); pages != nil {
+		if tab, err := pages.Tab(id); err == nil {
+			opener = tab.OpenerID()
+		}
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.current = id
+	s.current, s.opener = id, opener
 }

@@ -73,6 +73,8 @@ func TestPopups(t *testing.T) {
 		{name: "blank, written to", html: `<button id=b onclick="window.open('').document.write('<h1>Written</h1>')">Go</button>`, script: toPopup + "print(get_text('h1'))", prints: "Written"},
 		{name: "messages its opener and closes", html: `<button id=b onclick="window.open('OTHER/ask', '', 'width=300')">Go</button><script>onmessage = (e) => log.push(e.data)</script>`,
 			script: toPopup + "click('#b')\nswitch_tab(first)\nwait_for_js('log.length')", says: words("a new tab"), state: "log", want: "token"},
+		{name: "the next script is back in the opener", html: `<button id=b onclick="log.push('home'); window.open('/ask')">Go</button>`,
+			script: toPopup + "click('#b')\nwhile len(list_tabs()) > 1:\n    wait(0.01)", says: words("a new tab"), state: "log", want: "home"},
 		{name: "middle click", html: `<a id=b href="/slow">Go</a>`, script: "click('#b', button='middle')\nprint(len(list_tabs()))", says: words("a new tab"), prints: "2"},
 	})
 }
