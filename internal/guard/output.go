@@ -82,7 +82,7 @@ func (o *Output) Close() error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.maxChars > 0 && o.chars > o.maxChars {
-		const note = "[truncated: showing %d of %d chars. Print less, or raise --max-output]\n"
+		const note = "[truncated: showing %d of %d chars. Print less; a session keeps its lowest --max-output]\n"
 		if err := o.line(note, o.maxChars, o.chars); err != nil {
 			return err
 		}

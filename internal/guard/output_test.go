@@ -22,7 +22,7 @@ func TestOutputIsCutAtACharacterHoweverItIsWritten(t *testing.T) {
 		out.Close()
 		want := text
 		if chars := []rune(text); len(chars) > limit {
-			want = fmt.Sprintf("%s\n[truncated: showing %d of %d chars. Print less, or raise --max-output]\n", string(chars[:limit]), limit, len(chars))
+			want = fmt.Sprintf("%s\n[truncated: showing %d of %d chars. Print less; a session keeps its lowest --max-output]\n", string(chars[:limit]), limit, len(chars))
 		}
 		if got.String() != want {
 			t.Fatalf("got %q, want %q", got.String(), want)
