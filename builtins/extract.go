@@ -17,7 +17,7 @@ func extractHelpers() []*Helper {
 	return []*Helper{
 		inDaemon(Doc{
 			Name: "extract", Class: guard.Get,
-			Summary: "Returns a dict of fields for each element that matches now.",
+			Summary: "Returns a dict of fields for each element that matches.",
 			Details: `A field is "css" for visible text or "css@attr", looked for inside the row; "" and "@attr" read the row itself. ` +
 				"href and src are absolute, and what is missing is None. One field instead of a dict gives a list of strings. " +
 				"Hidden rows are left out, with a notice, unless every field is an attribute.",

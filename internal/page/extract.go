@@ -30,14 +30,17 @@ func parseFields(sources []string) []field {
 	return fields
 }
 
-// Extract reads the fields, each "css" or "css@attr", of every row that the target matches now.
+// Extract reads the fields, each "css" or "css@attr", of every row that the target matches.
 func (f *Frame) Extract(ctx context.Context, rows Target, fields []string) ([]Row, error) {
 	var result struct {
 		Rows    []Row  `json:"rows"`
 		Hidden  int    `json:"hidden"`
 		Invalid string `json:"invalid"`
 	}
-	_, err := f.OnElements(ctx, rows, ElementCall{Fn: "extractShown", Library: extractLibrary(), Args: []any{parseFields(fields)}}, &result)
+	err := f.Tab.untilFilled(ctx, func() (bool, error) {
+		_, err := f.OnElements(ctx, rows, ElementCall{Fn: "extractShown", Library: extractLibrary(), Args: []any{parseFields(fields)}}, &result)
+		return len(result.Rows) == 0 && result.Invalid == "", err
+	})
 	if result.Invalid != "" {
 		return nil, fault.New(fault.Value, "%q in the fields is not a valid CSS selector", result.Invalid).WithHint(`a field is "css" for text or "css@attr"`)
 	}
@@ -49,6 +52,14 @@ func (f *Frame) Extract(ctx context.Context, rows Target, fields []string) ([]Ro
 
 // Table returns a table's column names, which are nil if it has none, and its other rows.
 func (r Reader) Table(ctx context.Context) (columns []string, rows [][]string, err error) {
+	err = r.Frame.Tab.untilFilled(ctx, func() (_ bool, err error) {
+		columns, rows, err = r.tableNow(ctx)
+		return len(rows) == 0, err
+	})
+	return columns, rows, err
+}
+
+func (r Reader) tableNow(ctx context.Context) (columns []string, rows [][]string, err error) {
 	source, err := readFact[string](ctx, r, tableLibrary(), "readTable")
 	if err != nil {
 		return nil, nil, err

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"bexec/internal/notice"
 )
 
 // interactiveGrace is how long a parsed page counts as loading while only its pictures and frames are.
@@ -40,6 +42,29 @@ func (t *Tab) WaitForNetworkIdle(ctx context.Context, limit, quiet time.Duration
 		}
 		return fmt.Sprintf("the network was never quiet for %s; the last request was %s", seconds(quiet), locked(t, func() string { return t.requests.lastURL }))
 	})
+}
+
+// untilFilled repeats a reading that came back empty while the page's scripts wait
+// for data, which is probably what it lacks. After dataGrace a request counts as a long poll.
+func (t *Tab) untilFilled(ctx context.Context, read func() (empty bool, err error)) error {
+	const dataGrace, drawing = 3 * time.Second, 100 * time.Millisecond
+	began := time.Now()
+	for {
+		empty, err := read()
+		if err != nil || !empty {
+			return err
+		} else if time.Since(began) > dataGrace || !locked(t, func() bool { return t.requests.expectsData(dataGrace, drawing) }) {
+			if pending := t.pendingNote(); pending != "" && time.Since(began) > drawing {
+				notice.Add(ctx, "there are no rows yet%s", pending)
+			}
+			return nil
+		}
+		select {
+		case <-time.After(drawing / 4):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 }
 
 // waitUntilQuiet waits until state, read with the lock held, is good and its time has come.

@@ -18,6 +18,8 @@ type request struct {
 	// awaited is how much of a fetch's body is still to come, if that is known.
 	// The browser reports no end of one that may not be stored until the page reads it.
 	awaited int
+	// asked is when a script sent it, or zero for any other request.
+	asked time.Time
 }
 
 // requests follows a tab's traffic, as far as waiting for its end needs.
@@ -25,11 +27,23 @@ type requests struct {
 	inFlight   map[string]*request
 	lastChange time.Time
 	lastURL    string
+	// lastData is when a script's request was last heard of.
+	lastData time.Time
 }
 
 // drop forgets requests whose end will never be reported.
 func (r *requests) drop(gone func(*request) bool) {
 	maps.DeleteFunc(r.inFlight, func(_ string, one *request) bool { return gone(one) })
+}
+
+// expectsData reports whether a script has an unanswered request younger than grace, or has had no time to draw an answer.
+func (r *requests) expectsData(grace, drawing time.Duration) bool {
+	for _, one := range r.inFlight {
+		if time.Since(one.asked) < grace {
+			return true
+		}
+	}
+	return time.Since(r.lastData) < drawing
 }
 
 func (r *requests) received(id string, bytes int) {
@@ -65,12 +79,17 @@ func (t *Tab) onNetworkEvent(e cdpconn.Event) {
 			r.inFlight = map[string]*request{}
 		}
 		r.inFlight[p.RequestID] = &request{url: clip(p.Request.URL, maxQuoted), frame: p.FrameID, loader: p.LoaderID, session: e.Session}
+		if p.Type == "Fetch" || p.Type == "XHR" {
+			r.inFlight[p.RequestID].asked = r.lastChange
+		}
 	}
 	known := r.inFlight[p.RequestID]
 	if known == nil {
 		return
 	}
-	r.lastURL = known.url
+	if r.lastURL = known.url; !known.asked.IsZero() {
+		r.lastData = r.lastChange
+	}
 	// The request for a document has its loader's id.
 	load := &loading{}
 	if f := t.frames[known.frame]; f != nil && f.loading.loader == p.RequestID {

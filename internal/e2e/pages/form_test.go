@@ -95,6 +95,16 @@ func TestSelect(t *testing.T) {
 	})
 }
 
+func TestRowsThatAreOnTheirWay(t *testing.T) {
+	const table = `<table><thead><tr><th>Name<tbody id=rows></table><script>
+		const load = () => { fetch('/slow?ms=500').then(r => r.text()).then(() => rows.innerHTML = '<tr><td>Ada') }</script><button id=b onclick=load()>Load</button>`
+	play(t, nil, []scene{
+		{name: "extract", html: table, script: "click('#b')\nprint(extract('td'))", prints: "['Ada']"},
+		{name: "extract_table", html: table, script: "click('#b')\nprint(extract_table())", prints: "[{'Name': 'Ada'}]"},
+		{name: "none", html: table, script: "print(extract('td'), extract_table())", prints: "[] []"},
+	})
+}
+
 // bundle builds a script of testdata with the npm fixtures that it imports.
 func bundle(t *testing.T, entry string) string {
 	modules := testkit.NodeModules(t)
