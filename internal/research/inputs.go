@@ -24,7 +24,7 @@ type Inputs struct {
 	Enrichment *Enrichment
 }
 
-// Read takes in every JSON document of a file or pipe. name is for messages.
+// Read takes in every JSON document of a file or pipe, or its URLs, one a line. name is for messages.
 func (in *Inputs) Read(name string, source io.Reader) error {
 	data, err := io.ReadAll(io.LimitReader(textfile.NewReader(source), maxInput+1))
 	switch {
@@ -32,6 +32,9 @@ func (in *Inputs) Read(name string, source io.Reader) error {
 		return fault.New(fault.Usage, "cannot read %s: %v", name, err).WithHint(textfile.Advice)
 	case len(data) > maxInput:
 		return fault.New(fault.Usage, "%s is larger than %d MiB", name, maxInput>>20).WithHint("ask the provider for fewer results")
+	}
+	if text := strings.TrimSpace(string(data[:min(len(data), 64)])); strings.HasPrefix(text, "http://") || strings.HasPrefix(text, "https://") {
+		data, _ = wire.Marshal(strings.Fields(string(data)))
 	}
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	for {

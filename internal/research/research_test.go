@@ -151,7 +151,9 @@ func TestProviderShapes(t *testing.T) {
 		`{"output":[{"type":"message"},{"type":"search_results","results":[{"url":"http://a.test/","snippet":"s"}]}]}`:                   "perplexity [{1 http://a.test/  s }] []",
 		`{"results":[],"unresponsive_engines":[]}`:                                                                                       "searxng [] []",
 		`{"type":"search"}`: "unknown [] []",
-		"\ufeff{\"link\":\"http://a.test/\"}\r\n\r\n{\"url\":\"http://b.test/\"}\r\n": "unknown [{1 http://a.test/   } {2 http://b.test/   }] []",
+		"\ufeffhttp://a.test/\r\n\r\nhttps://b.test/\r\n": "unknown [{1 http://a.test/   } {2 https://b.test/   }] []",
+		`{"input":7,"ok":true,"value":{"url":"http://a.test/","title":"A"}} {"input":"http://b.test/","ok":false,"error":{"message":"503"}}`: "unknown [{1 http://a.test/ A  } {2 http://b.test/   }] []",
+		"\ufeff{\"link\":\"http://a.test/\"}\r\n\r\n{\"url\":\"http://b.test/\"}\r\n":                                                        "unknown [{1 http://a.test/   } {2 http://b.test/   }] []",
 	} {
 		var in Inputs
 		if err := in.Read("input", strings.NewReader(input)); err != nil {

@@ -44,8 +44,14 @@ type Dropped struct {
 
 // add takes in one decoded answer of Exa, Tavily, Perplexity, Brave or SearXNG, a list of rows, or one row.
 func (r *Results) add(answer any) error {
-	rows, backend, found := rowsOf(answer)
 	object, _ := answer.(map[string]any)
+	if _, judged := object["ok"].(bool); judged && object["input"] != nil { // a line of a batch's output
+		answer = []any{cmp.Or(pick(object, "input"), pick(child(object, "input"), urlKeys...))}
+		if pick(child(object, "value"), urlKeys...) != "" {
+			answer = []any{object["value"]}
+		}
+	}
+	rows, backend, found := rowsOf(answer)
 	if complaint := complaintOf(answer); len(rows) == 0 && complaint != "" {
 		return fault.New(fault.Usage, "the search provider sent an error, not results: %s", complaint).WithHint("repeat the search")
 	}
