@@ -28,9 +28,11 @@ type Enrichment struct {
 	Schema     string       `json:"schemaVersion"`
 	Query      string       `json:"query"`
 	Candidates []*Candidate `json:"candidates"`
-	Findings   []Finding    `json:"constraints"`
-	Summary    Summary      `json:"summary"`
-	Plan       *Plan        `json:"plan,omitzero"`
+	// Unread counts the rows past the limit.
+	Unread   int       `json:"unread,omitzero"`
+	Findings []Finding `json:"constraints"`
+	Summary  Summary   `json:"summary"`
+	Plan     *Plan     `json:"plan,omitzero"`
 }
 
 // Candidate is a provider's row, once read.
@@ -76,7 +78,7 @@ func Enrich(ctx context.Context, plan *Plan, rows []Row, limit int, read ReadFun
 	if len(plan.Constraints) == 0 {
 		return nil, fault.New(fault.Usage, "the plan has no constraints").WithHint("make one with `bexec research plan QUESTION`")
 	}
-	e := &Enrichment{Schema: enrichmentSchema, Query: plan.Problem, Plan: plan}
+	e := &Enrichment{Schema: enrichmentSchema, Query: plan.Problem, Plan: plan, Unread: max(0, len(rows)-limit)}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(readsAtOnce)
 	for _, row := range rows[:min(limit, len(rows))] {

@@ -24,6 +24,7 @@ type Report struct {
 	EvidenceStatus string `json:"evidenceStatus"`
 	// Results are best first. Each one's Rank is still the provider's.
 	Results  []*Candidate `json:"results"`
+	Unread   int          `json:"unread,omitzero"`
 	Findings []Finding    `json:"constraints"`
 	Next     []Action     `json:"next"`
 	Deep     *Deep        `json:"deep"`
@@ -38,7 +39,7 @@ type Deep struct {
 
 // NewReport orders the candidates and settles the status. deep may be nil.
 func NewReport(e *Enrichment, deep *Deep) *Report {
-	r := &Report{Schema: searchSchema, Query: e.Query, Results: slices.Clone(e.Candidates), Findings: e.Findings, Next: PlanBrowsing(e.Plan, e).Actions, Deep: deep}
+	r := &Report{Schema: searchSchema, Query: e.Query, Results: slices.Clone(e.Candidates), Unread: e.Unread, Findings: e.Findings, Next: PlanBrowsing(e.Plan, e).Actions, Deep: deep}
 	slices.SortStableFunc(r.Results, func(a, b *Candidate) int {
 		return cmp.Or(len(b.ConstraintIDs)-len(a.ConstraintIDs), cmp.Compare(b.Score, a.Score), min(1, len(b.content))-min(1, len(a.content)))
 	})
@@ -85,6 +86,9 @@ func (r *Report) String() string {
 	fmt.Fprintf(&b, "\nResults: %d\n", len(r.Results))
 	for i, c := range r.Results {
 		fmt.Fprintf(&b, "%d. [%s] %s\n", i+1, c.Fetch.Verdict, strings.TrimSpace(c.URL+" "+excerpt(c.Title, 120)))
+	}
+	if r.Unread > 0 {
+		fmt.Fprintf(&b, "%d more were not read; --max-results takes up to %d.\n", r.Unread, MaxResults)
 	}
 	if len(r.Next) > 0 {
 		b.WriteString("\nTo look further:\n")

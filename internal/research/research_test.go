@@ -109,6 +109,13 @@ func TestStatuses(t *testing.T) {
 	}
 }
 
+func TestCandidatesPastTheLimitAreCounted(t *testing.T) {
+	pages := strings.Fields(strings.Repeat("Cats. ", MaxResults+2))
+	if r := search(t, "ferry price", pages...); r.Unread != 2 || !strings.Contains(r.String(), "2 more were not read") {
+		t.Errorf("got %d unread", r.Unread)
+	}
+}
+
 func TestALongPageGivesTheShortPassageThatMatters(t *testing.T) {
 	filler := strings.Repeat("The ferry leaves the harbour early. ", 300)
 	r := search(t, "ferry ticket price", filler+"A ferry ticket has a price of ten crowns. "+filler)
