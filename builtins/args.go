@@ -34,8 +34,8 @@ func (a Args) Text(name string) (text string) {
 	return text
 }
 
-// Bind matches a script's arguments to the helper's parameters.
-func (h *Helper) Bind(args starlark.Tuple, kwargs []starlark.Tuple) (*Invocation, error) {
+// bind matches a script's arguments to the helper's parameters.
+func (h *Helper) bind(args starlark.Tuple, kwargs []starlark.Tuple) (*Invocation, error) {
 	inv := &Invocation{Helper: h, Args: Args{}, values: map[string]starlark.Value{}}
 	params := h.Params()
 	for i := 0; i < len(args); i++ {

@@ -134,7 +134,7 @@ func (c *Call) Pages(ctx context.Context) (*page.Context, error) {
 // Tab returns the calling thread's current tab.
 func (c *Call) Tab(ctx context.Context) (tab *page.Tab, err error) {
 	if c.pool != nil && c.Cursor.Borrowed && c.Cursor.Tab == "" {
-		return c.TabToNavigate(ctx) // a batch's worker never shares the session's tab
+		return c.tabToNavigate(ctx) // a batch's worker never shares the session's tab
 	}
 	pages, err := c.Pages(ctx)
 	if err != nil {
@@ -155,9 +155,9 @@ func (c *Call) Tab(ctx context.Context) (tab *page.Tab, err error) {
 	return tab, nil
 }
 
-// TabToNavigate is Tab, except that a worker thread leaves its parent's tab
+// tabToNavigate is Tab, except that a worker thread leaves its parent's tab
 // alone and gets one of its own.
-func (c *Call) TabToNavigate(ctx context.Context) (*page.Tab, error) {
+func (c *Call) tabToNavigate(ctx context.Context) (*page.Tab, error) {
 	if !c.Cursor.Borrowed {
 		return c.Tab(ctx)
 	}
@@ -169,14 +169,14 @@ func (c *Call) TabToNavigate(ctx context.Context) (*page.Tab, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.SetTab(tab)
+	c.setTab(tab)
 	c.Cursor.Scratch = tab.ID
 	return tab, nil
 }
 
-// SetTab makes tab the calling thread's current one, and unless that thread is
+// setTab makes tab the calling thread's current one, and unless that thread is
 // a worker, the one that later scripts start on.
-func (c *Call) SetTab(tab *page.Tab) {
+func (c *Call) setTab(tab *page.Tab) {
 	c.Cursor.Tab, c.Cursor.Frame, c.Cursor.Borrowed, c.Cursor.Apart = tab.ID, "", false, false
 	c.caller.occupy(tab, true)
 	c.touched = append(c.touched, tab)

@@ -259,3 +259,15 @@ func redactedKeys(data []byte) string {
 	}
 	return "a dict with the keys " + strings.Join(slices.Sorted(maps.Keys(dict)), ", ")
 }
+
+// Get makes a request under the session's proxy and guards.
+func (e *Env) Get(ctx context.Context, url string, header http.Header) (*fetch.Response, error) {
+	client, err := e.HTTPClient()
+	if err == nil {
+		err = e.Permit(ctx, "http_get", guard.Network)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return client.Do(ctx, fetch.Request{URL: url, Header: header})
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"bexec/artifacts"
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 	"bexec/internal/guard"
 	"bexec/internal/notice"
@@ -67,7 +68,7 @@ func shorten(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	return strings.ToValidUTF8(text[:limit], "") + "… (" + strconv.Itoa(len(text)) + " bytes)"
+	return clip.Head(text, limit) + "… (" + strconv.Itoa(len(text)) + " bytes)"
 }
 
 // Mask hides the text that this run typed into password and card fields.

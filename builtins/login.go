@@ -50,7 +50,7 @@ func login(ctx context.Context, c *Call, a loginArgs) (*signin.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	tab, err := c.TabToNavigate(ctx)
+	tab, err := c.tabToNavigate(ctx)
 	if err != nil {
 		return nil, err
 	}

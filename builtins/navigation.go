@@ -75,7 +75,7 @@ func (c *Call) arrive(tab *page.Tab, at page.Arrival, err error) (arrivalResult,
 }
 
 func gotoURL(ctx context.Context, c *Call, a gotoArgs) (arrivalResult, error) {
-	tab, err := c.TabToNavigate(ctx)
+	tab, err := c.tabToNavigate(ctx)
 	if err != nil {
 		return arrivalResult{}, err
 	}

@@ -51,6 +51,6 @@ func (c *Call) tabApart(ctx context.Context, pages *page.Context) (tab *page.Tab
 			return nil, err
 		}
 	}
-	c.SetTab(tab)
+	c.setTab(tab)
 	return tab, nil
 }

@@ -19,7 +19,7 @@ const tidyWait = 10 * time.Second
 func poolHelpers() []*Helper {
 	return []*Helper{
 		inDaemon(Doc{Name: "open_pooled_tab", Hidden: true}, func(ctx context.Context, c *Call, _ struct{}) (None, error) {
-			tab, err := c.TabToNavigate(ctx)
+			tab, err := c.tabToNavigate(ctx)
 			if err == nil && tab.URL() != "about:blank" {
 				_, err = tab.Goto(ctx, "about:blank", 0)
 			}

@@ -183,3 +183,12 @@ func parseHTML(_ context.Context, _ *Env, a parseHTMLArgs) (starlark.Value, erro
 	}
 	return webvalue.NewDocument(doc), nil
 }
+
+// Reader returns a function that reads any URL with these arguments.
+func (e *Env) Reader(a ReadArgs) func(context.Context, string) (*reader.Result, error) {
+	return func(ctx context.Context, url string) (*reader.Result, error) {
+		one, result := a, &reader.Result{}
+		one.URL = url
+		return result, e.Call(ctx, "read", one, result)
+	}
+}

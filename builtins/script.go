@@ -35,7 +35,7 @@ func interpreter(ctx context.Context) *starlark.Thread {
 }
 
 func (h *Helper) callFromScript(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	inv, err := h.Bind(args, kwargs)
+	inv, err := h.bind(args, kwargs)
 	if err != nil {
 		return nil, err
 	}

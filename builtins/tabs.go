@@ -134,7 +134,7 @@ func (c *Call) namedTab(ctx context.Context, name tabName) (*page.Tab, error) {
 	return pages.Adopt(ctx, string(name))
 }
 
-// moveTo is SetTab that remembers the way back.
+// moveTo is setTab that remembers the way back.
 func (c *Call) moveTo(tab *page.Tab) {
 	from := wayBack{tab: c.Cursor.Tab, own: true}
 	if last := c.Session.LastTab(); from.tab == "" && last != nil {
@@ -143,7 +143,7 @@ func (c *Call) moveTo(tab *page.Tab) {
 	if from.tab != tab.ID && !c.Cursor.Borrowed {
 		page.Local[cameFrom](&tab.Locals).Store(&from)
 	}
-	c.SetTab(tab)
+	c.setTab(tab)
 }
 
 // cameFrom is where a script was before it came to this tab.
@@ -270,7 +270,7 @@ func closeTab(ctx context.Context, c *Call, a optionalTabArgs) (None, error) {
 	c.Cursor.Tab, c.Cursor.Frame, c.Cursor.Borrowed, c.Cursor.Apart = "", "", c.Cursor.Worker, !c.Cursor.Worker
 	if from := page.Local[cameFrom](&tab.Locals).Load(); from != nil {
 		if previous, err := tab.Context.Tab(from.tab); err == nil && c.caller.occupy(previous, from.own) {
-			c.SetTab(previous)
+			c.setTab(previous)
 		}
 	}
 	return None{}, nil

@@ -11,7 +11,7 @@ import (
 	"bexec/internal/pyvalue"
 )
 
-// BindText is Bind for the words of a command line, each read as its
+// BindText is bind for the words of a command line, each read as its
 // parameter's type. Arguments that do not fit are refused here, before anything runs.
 func (h *Helper) BindText(words []string, keywords [][2]string) (*Invocation, error) {
 	params := h.Params()
@@ -33,7 +33,7 @@ func (h *Helper) BindText(words []string, keywords [][2]string) (*Invocation, er
 		}
 		kwargs = append(kwargs, starlark.Tuple{starlark.String(pair[0]), value})
 	}
-	inv, err := h.Bind(args, kwargs)
+	inv, err := h.bind(args, kwargs)
 	if err == nil {
 		_, err = inv.decode()
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 )
 
@@ -177,6 +178,5 @@ func (o Order) send(ctx context.Context, p provider, method, path string, body o
 
 // excerpt makes a provider's words fit for a message: short, on one line, without the key.
 func (o Order) excerpt(text string) string {
-	text = strings.Join(strings.Fields(strings.ReplaceAll(text, o.Key, "***")), " ")
-	return strings.ToValidUTF8(text[:min(len(text), 300)], "")
+	return clip.Head(clip.OneLine(strings.ReplaceAll(text, o.Key, "***")), 300)
 }

@@ -10,9 +10,9 @@ import (
 	"bexec/internal/fault"
 )
 
-// DefaultLifetime is when the provider ends a browser that nothing else has stopped.
+// defaultLifetime is when the provider ends a browser that nothing else has stopped.
 // Every provider's free plan allows it.
-const DefaultLifetime = 15 * time.Minute
+const defaultLifetime = 15 * time.Minute
 
 // Order says what to rent, and from whom. It is also the config file's "cloud" section.
 type Order struct {
@@ -54,7 +54,7 @@ func (o Order) Complete(getenv func(string) string, config Order) (Order, error)
 	o.API = strings.TrimSuffix(cmp.Or(o.API, getenv("BEXEC_CLOUD_API"), getenv("BROWSER_CONTROL_CLOUD_API"), config.API, p.api), "/")
 	o.Key = strings.TrimSpace(cmp.Or(o.Key, getenv(p.keyVariable), getenv("BROWSER_CONTROL_CLOUD_API_KEY"), config.Key))
 	o.Project = cmp.Or(o.Project, getenv("BROWSERBASE_PROJECT_ID"), config.Project)
-	o.Minutes = cmp.Or(o.Minutes, config.Minutes, int(DefaultLifetime.Minutes()))
+	o.Minutes = cmp.Or(o.Minutes, config.Minutes, int(defaultLifetime.Minutes()))
 	if o.ProfileID == "" && o.ProfileName == "" {
 		o.ProfileID, o.ProfileName = config.ProfileID, config.ProfileName
 	}

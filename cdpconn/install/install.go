@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -18,6 +17,7 @@ import (
 
 	"bexec/internal/fault"
 	"bexec/internal/safefile"
+	"bexec/internal/weburl"
 )
 
 // The two builds that bexec uses.
@@ -147,7 +147,7 @@ func fetch(ctx context.Context, address string, to io.Writer, limit int64) error
 }
 
 func checkScheme(u *url.URL) error {
-	if ip, _ := netip.ParseAddr(u.Hostname()); u.Scheme != "https" && !ip.IsLoopback() && u.Hostname() != "localhost" {
+	if u.Scheme != "https" && !weburl.IsLoopback(u.Hostname()) {
 		return errors.New("a program is downloaded only over https")
 	}
 	return nil

@@ -38,8 +38,8 @@ const (
 	WrongProfile      State = "wrong-profile"
 )
 
-// PortsVariable names the ports to try besides the port files, or "none".
-const PortsVariable = "BEXEC_LOCAL_PORTS"
+// portsVariable names the ports to try besides the port files, or "none".
+const portsVariable = "BEXEC_LOCAL_PORTS"
 
 const probeTimeout = 3 * time.Second
 
@@ -66,18 +66,18 @@ type Browser struct {
 
 // Variables lists the environment variables that PlacesOf reads.
 func Variables() []string {
-	return []string{"HOME", "USERPROFILE", "XDG_CONFIG_HOME", "LOCALAPPDATA", PortsVariable}
+	return []string{"HOME", "USERPROFILE", "XDG_CONFIG_HOME", "LOCALAPPDATA", portsVariable}
 }
 
 // PlacesOf returns the places of the user who has this environment.
 func PlacesOf(getenv func(string) string) (Places, error) {
 	p := Places{runtime.GOOS, cmp.Or(getenv("HOME"), getenv("USERPROFILE")), getenv("XDG_CONFIG_HOME"), getenv("LOCALAPPDATA"), nil}
-	list := cmp.Or(getenv(PortsVariable), "9222 9223")
+	list := cmp.Or(getenv(portsVariable), "9222 9223")
 	for _, word := range strings.Fields(strings.ReplaceAll(list, ",", " ")) {
 		if port, err := strconv.ParseUint(word, 10, 16); err == nil {
 			p.Ports = append(p.Ports, int(port))
 		} else if word != "none" {
-			return p, fault.New(fault.Usage, "%s: %q is not a port", PortsVariable, word).WithHint("list ports, or write none")
+			return p, fault.New(fault.Usage, "%s: %q is not a port", portsVariable, word).WithHint("list ports, or write none")
 		}
 	}
 	return p, nil

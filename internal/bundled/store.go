@@ -164,7 +164,7 @@ func locked(thread *starlark.Thread, args starlark.Tuple, kwargs []starlark.Tupl
 	if dir, err := recordDir(home, filepath.Dir(name)); err == nil {
 		path = filepath.Join(dir, config.FileName(filepath.Base(name))+".lock")
 	}
-	wait, cancel := context.WithTimeout(ctx, time.Duration(seconds*float64(time.Second)))
+	wait, cancel := context.WithTimeout(ctx, config.Seconds(seconds).Duration())
 	defer cancel()
 	var unlock func()
 	var err error

@@ -16,7 +16,7 @@ func loadWith(t *testing.T, user, project string, flags map[string][]string) (*S
 	t.Setenv("BEXEC_HOME", home)
 	t.Chdir(t.TempDir())
 	_ = os.WriteFile(filepath.Join(home, "config.json"), []byte(user), 0o600)
-	_ = os.WriteFile(ProjectFile, []byte(project), 0o600)
+	_ = os.WriteFile(projectFile, []byte(project), 0o600)
 	return Load(flags)
 }
 

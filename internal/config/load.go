@@ -18,8 +18,8 @@ import (
 	"bexec/internal/textfile"
 )
 
-// ProjectFile is the config file read from the working directory.
-const ProjectFile = "bexec.json"
+// projectFile is the config file read from the working directory.
+const projectFile = "bexec.json"
 
 // Load returns the settings from, weakest first: the user's config file,
 // ./bexec.json, the environment, and flags (values by option name).
@@ -32,7 +32,7 @@ func Load(flags map[string][]string) (*Settings, error) {
 		err = loadFile(options, s.Home.ConfigFile(), origin{dir: string(s.Home)})
 	}
 	if err == nil {
-		err = loadFile(options, ProjectFile, origin{tighten: true})
+		err = loadFile(options, projectFile, origin{tighten: true})
 	}
 	for _, o := range options {
 		if failed := o.load(flags[o.Name]); err == nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"bexec/cdpconn"
+	"bexec/internal/clip"
 	"bexec/internal/page"
 )
 
@@ -75,9 +76,9 @@ func (r *Recorder) onConsole(e page.Event, log *tabLog) {
 	if cdpconn.Decode(e.Params, &p) != nil {
 		return
 	}
-	m := Message{Mark: r.next(e.Tab), Type: p.Type, Text: clip(format(p.Args), maxMessageBytes)}
+	m := Message{Mark: r.next(e.Tab), Type: p.Type, Text: clip.Bytes(format(p.Args), maxMessageBytes)}
 	if len(p.Stack.Frames) > 0 {
-		m.URL, m.Line = clip(p.Stack.Frames[0].URL, maxShownURL), p.Stack.Frames[0].Line+1
+		m.URL, m.Line = clip.Bytes(p.Stack.Frames[0].URL, maxShownURL), p.Stack.Frames[0].Line+1
 	}
 	log.console.add(m, len(m.Text)+len(m.URL), nil)
 	if slices.ContainsFunc(p.Args, func(o remoteObject) bool { return o.ObjectID != "" }) {
@@ -167,9 +168,9 @@ func (r *Recorder) onException(e page.Event, log *tabLog) {
 		stack = d.Exception.text()
 		log.hold(e)
 	}
-	stack = clip(stack, maxMessageBytes)
+	stack = clip.Bytes(stack, maxMessageBytes)
 	message, _, _ := strings.Cut(stack, "\n    at ")
-	log.errors.add(PageError{r.next(e.Tab), message, stack, clip(d.URL, maxShownURL), d.Line + 1, d.ID, e.Session}, len(stack), nil)
+	log.errors.add(PageError{r.next(e.Tab), message, stack, clip.Bytes(d.URL, maxShownURL), d.Line + 1, d.ID, e.Session}, len(stack), nil)
 }
 
 // onRevoked marks a rejection that the page has handled after all.

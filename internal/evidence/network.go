@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"bexec/cdpconn"
+	"bexec/internal/clip"
 	"bexec/internal/page"
 )
 
@@ -88,7 +89,7 @@ func (r *Recorder) onNetwork(e page.Event, log *tabLog) {
 	case e.Method == "Network.requestWillBeSent":
 		if known != nil && p.Redirect != nil {
 			known.respond(p.Redirect, p.Timestamp)
-			known.Redirect = clip(p.Request.URL, maxShownURL)
+			known.Redirect = clip.Bytes(p.Request.URL, maxShownURL)
 			log.finish(known, p.Timestamp)
 		}
 		r.begin(e, log, &p)
@@ -106,8 +107,8 @@ func (r *Recorder) begin(e page.Event, log *tabLog, p *networkEvent) {
 		return
 	}
 	one := &request{protocolID: p.RequestID, session: e.Session, started: p.Timestamp, sent: p.Request.Headers, Request: Request{
-		Mark: r.next(e.Tab), Method: p.Request.Method, URL: clip(p.Request.URL, maxShownURL), Type: strings.ToLower(p.Type),
-		RequestSize: len(p.Request.PostData), PostData: clip(p.Request.PostData, maxPostData),
+		Mark: r.next(e.Tab), Method: p.Request.Method, URL: clip.Bytes(p.Request.URL, maxShownURL), Type: strings.ToLower(p.Type),
+		RequestSize: len(p.Request.PostData), PostData: clip.Bytes(p.Request.PostData, maxPostData),
 	}}
 	if log.open == nil {
 		log.open = map[string]*request{}

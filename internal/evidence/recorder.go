@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -96,12 +95,4 @@ func gather[T marked](tabs []*page.Tab, since Since, pick func(*tabLog) *ring[T]
 	}
 	slices.SortFunc(all, func(a, b T) int { return cmp.Compare(a.mark().ID, b.mark().ID) })
 	return all, dropped
-}
-
-// clip bounds a page's text, and lets go of the rest of its memory.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

@@ -62,9 +62,9 @@ func (r Rules) CheckCommand(c Command) error {
 	domain, _, _ := strings.Cut(c.Method, ".")
 	readsFiles := c.Method == "DOM.setFileInputFiles" || c.dragsFiles()
 	switch {
-	case readsFiles && (r.Decide("upload_file", Upload) != Allow || r.DecideOnPaths() != Allow):
+	case readsFiles && (r.Decide("upload_file", Upload) != Allow || r.decideOnPaths() != Allow):
 		return fault.New(fault.Policy, "the policy limits uploads, so %s is blocked", c.Method).WithHint("use upload_file")
-	case strings.HasSuffix(c.Method, ".setDownloadBehavior") && (r.Decide("download", Download) != Allow || r.DecideOnPaths() != Allow):
+	case strings.HasSuffix(c.Method, ".setDownloadBehavior") && (r.Decide("download", Download) != Allow || r.decideOnPaths() != Allow):
 		return fault.New(fault.Policy, "the policy limits downloads, so %s is blocked", c.Method).WithHint("use download")
 	case r.LimitsDomains() && c.dragsFiles(): // A dropped file is opened as a page.
 		return r.CheckURL("file:")

@@ -9,13 +9,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 )
 
@@ -188,7 +188,7 @@ func (c Confirmations) read(suffix string) []Pending {
 func shorten(action string) string {
 	const maxBytes = 2000
 	if len(action) > maxBytes {
-		action = strings.ToValidUTF8(action[:maxBytes], "") + "… (cut)"
+		action = clip.Head(action, maxBytes) + "… (cut)"
 	}
 	return Printable(action)
 }

@@ -40,8 +40,8 @@ const (
 	Env      Class = "env"
 )
 
-// Classes lists every class.
-func Classes() []Class {
+// classes lists every class.
+func classes() []Class {
 	return []Class{Navigate, Click, Fill, Eval, Download, Upload, Snapshot, Scroll, Wait, Read, Get, Interact, Network, State, Files, Env}
 }
 
@@ -72,9 +72,9 @@ func (r Rules) Decide(helper string, class Class, aliases ...string) Decision {
 	return decision
 }
 
-// DecideOnPaths is the answer for giving a helper a path. Only a policy that names
+// decideOnPaths is the answer for giving a helper a path. Only a policy that names
 // "files" objects, so that allowing "upload" or "download" is enough by itself.
-func (r Rules) DecideOnPaths() Decision { return r.Decide(string(Files), "") }
+func (r Rules) decideOnPaths() Decision { return r.Decide(string(Files), "") }
 
 // Ruling is Decide, with the file of the policy that decided.
 func (r Rules) Ruling(helper string, class Class, aliases ...string) (strictest Decision, file string) {
@@ -107,7 +107,7 @@ func (p Policy) decide(helper string, class Class, aliases []string) Decision {
 // these helpers or an agent-browser action: a misspelt "deny" would guard nothing.
 func (r Rules) CheckNames(helpers []string) error {
 	known := slices.Clone(helpers)
-	for _, class := range Classes() {
+	for _, class := range classes() {
 		known = append(known, string(class))
 	}
 	for _, p := range r.Policies {

@@ -18,6 +18,7 @@ import (
 	"bexec/cdpconn"
 	"bexec/internal/fault"
 	"bexec/internal/page"
+	"bexec/internal/weburl"
 )
 
 const maxRoutes = 1000
@@ -108,7 +109,7 @@ func checkHeaders(headers map[string]string) error {
 
 func originOf(address string) string {
 	u, err := url.Parse(address)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if err != nil || !weburl.IsHTTP(u) {
 		return ""
 	}
 	defaultPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]

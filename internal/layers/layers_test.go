@@ -20,7 +20,8 @@ var layers = [][]string{
 	{"internal/session"},
 	{"internal", "skills"}, // what helpers do
 	{"cdpconn", "artifacts"},
-	{"internal/config", "internal/pyvalue", "internal/fault", "internal/notice", "internal/suggest", "internal/textfile", "internal/safefile"},
+	{"internal/config", "internal/pyvalue", "internal/fault", "internal/notice", "internal/suggest", "internal/textfile", "internal/safefile",
+		"internal/clip", "internal/pause", "internal/weburl"},
 }
 
 func layerOf(path string) int {

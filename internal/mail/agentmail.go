@@ -12,8 +12,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 	"bexec/internal/web/fetch"
+	"bexec/internal/weburl"
 )
 
 const (
@@ -29,7 +31,7 @@ type agentMailInbox struct {
 func openAgentMail(a Account, route Route) (*agentMailInbox, error) {
 	a.Server = strings.TrimSuffix(strings.TrimSuffix(cmp.Or(a.Server, agentMailAPI), "/"), "/v0")
 	u, err := url.Parse(a.Server)
-	if err != nil || u.Scheme != "https" && (u.Scheme != "http" || !isLoopback(u.Hostname()) || !route.staysHere()) {
+	if err != nil || u.Scheme != "https" && (u.Scheme != "http" || !weburl.IsLoopback(u.Hostname()) || !route.staysHere()) {
 		return nil, fault.New(fault.Usage, "%q is not an https address", a.Server).WithHint("AgentMail's is %s", agentMailAPI)
 	}
 	if err := route.check(u); err != nil {
@@ -60,7 +62,7 @@ func (b *agentMailInbox) list(ctx context.Context, limit int, since time.Time) (
 	if !since.IsZero() {
 		query.Set("after", since.Add(-time.Second).UTC().Format(time.RFC3339))
 	}
-	for range MaxList { // a page may be short, or empty, and still have a next one
+	for range maxList { // a page may be short, or empty, and still have a next one
 		var page struct {
 			Messages []Summary `json:"messages"`
 			Next     string    `json:"next_page_token"`
@@ -135,7 +137,7 @@ func (b *agentMailInbox) refusal(response *fetch.Response) error {
 		Message string `json:"message"`
 	}
 	_ = json.Unmarshal(response.Body, &said) // the status alone will do
-	reason := cmp.Or(oneLine(strings.ReplaceAll(said.Message, b.Password, "***")), response.Reason())
+	reason := cmp.Or(clip.OneLine(strings.ReplaceAll(said.Message, b.Password, "***")), response.Reason())
 	failure := fault.New(fault.Runtime, "AgentMail answered %d to %s: %.300s", response.Status, response.URL, reason)
 	if isPassing(response.Status) {
 		return failure.WithHint("try again later")

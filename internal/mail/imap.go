@@ -15,6 +15,7 @@ import (
 	"github.com/emersion/go-imap/v2/imapclient"
 
 	"bexec/internal/fault"
+	"bexec/internal/weburl"
 )
 
 const (
@@ -82,7 +83,7 @@ func (b *imapInbox) dial(ctx context.Context, route Route) error {
 	switch {
 	case u.Scheme == "imaps":
 		b.client = imapclient.New(tls.Client(conn, options.TLSConfig), options)
-	case isLoopback(u.Hostname()) && route.staysHere():
+	case weburl.IsLoopback(u.Hostname()) && route.staysHere():
 		b.client = imapclient.New(conn, options)
 	default:
 		defer time.AfterFunc(requestWait, func() { _ = conn.Close() }).Stop()

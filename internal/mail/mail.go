@@ -6,17 +6,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 )
 
-// MaxList is the most messages that one listing gives.
-const MaxList = 50
+// maxList is the most messages that one listing gives.
+const maxList = 50
 
 const (
 	requestWait  = 30 * time.Second
@@ -108,8 +108,8 @@ func (b *Inbox) Close() { b.close() }
 
 // List returns the latest messages that arrived at or after since, newest first.
 func (b *Inbox) List(ctx context.Context, limit int, since time.Time) ([]Summary, error) {
-	if limit < 1 || limit > MaxList {
-		return nil, fault.New(fault.Value, "limit is %d; it must be from 1 to %d", limit, MaxList)
+	if limit < 1 || limit > maxList {
+		return nil, fault.New(fault.Value, "limit is %d; it must be from 1 to %d", limit, maxList)
 	}
 	since = since.Truncate(time.Second) // servers keep whole seconds
 	messages, err := b.list(ctx, limit, since)
@@ -131,7 +131,7 @@ func (b *Inbox) Wait(ctx context.Context, since time.Time, limit time.Duration, 
 	defer cancel()
 	seen := map[string]bool{}
 	for {
-		summaries, err := b.List(ctx, MaxList, since)
+		summaries, err := b.List(ctx, maxList, since)
 		if err != nil {
 			return nil, err
 		}
@@ -157,7 +157,7 @@ func (b *Inbox) Wait(ctx context.Context, since time.Time, limit time.Duration, 
 // text or as a regular expression. Letter case is ignored.
 func (m *Message) Matches(pattern string) bool {
 	text := m.From + "\n" + m.Subject + "\n" + m.Text
-	if strings.Contains(strings.ToLower(oneLine(text)), strings.ToLower(oneLine(pattern))) {
+	if strings.Contains(strings.ToLower(clip.OneLine(text)), strings.ToLower(clip.OneLine(pattern))) {
 		return true
 	}
 	re, err := regexp.Compile("(?im)" + pattern)
@@ -171,11 +171,6 @@ func sleep(ctx context.Context, wake <-chan struct{}, d time.Duration) error {
 	case <-ctx.Done():
 	}
 	return ctx.Err()
-}
-
-func isLoopback(host string) bool {
-	ip, _ := netip.ParseAddr(host)
-	return ip.IsLoopback() || host == "localhost"
 }
 
 func noMessage(id string) error {

@@ -11,6 +11,8 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 	"golang.org/x/net/html/charset"
+
+	"bexec/internal/clip"
 )
 
 const previewChars = 200
@@ -60,7 +62,7 @@ func (m *Message) finish() *Message {
 		m.Text = textOf(m.HTML)
 	}
 	if m.Preview == "" {
-		preview := []rune(oneLine(m.Text))
+		preview := []rune(clip.OneLine(m.Text))
 		m.Preview = string(preview[:min(len(preview), previewChars)])
 	}
 	return m
@@ -93,7 +95,7 @@ func textOf(source string) string {
 	writeText(&text, document)
 	var lines []string
 	for line := range strings.Lines(text.String()) {
-		if line = oneLine(line); line != "" {
+		if line = clip.OneLine(line); line != "" {
 			lines = append(lines, line)
 		}
 	}
@@ -120,5 +122,3 @@ func writeText(text *strings.Builder, node *html.Node) {
 		}
 	}
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

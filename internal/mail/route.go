@@ -10,6 +10,7 @@ import (
 	"bexec/internal/guard"
 	"bexec/internal/guard/gate"
 	"bexec/internal/web/fetch"
+	"bexec/internal/weburl"
 )
 
 // Route holds mail to a session's proxy and domain lists. The zero value goes straight there.
@@ -42,5 +43,5 @@ func (r Route) dial(ctx context.Context, server *url.URL) (net.Conn, error) {
 // staysHere reports whether a connection to loopback never leaves this machine.
 func (r Route) staysHere() bool {
 	proxy, _ := fetch.ParseProxy(r.Proxy)
-	return proxy == nil || isLoopback(proxy.Hostname())
+	return proxy == nil || weburl.IsLoopback(proxy.Hostname())
 }

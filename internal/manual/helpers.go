@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"bexec/builtins"
+	"bexec/internal/clip"
 )
 
 // Helper is `bexec help NAME`.
@@ -88,7 +89,7 @@ func Reference() string {
 	for _, s := range sections() {
 		fmt.Fprintf(&b, "\n## %s\n", s.title)
 		for _, h := range s.helpers {
-			fmt.Fprintf(&b, "\n### %s\n\n`%s`\n\n%s\n\n", h.Name, h.Signature(), markdown(strings.Join(strings.Fields(h.Summary+" "+h.Details+" "+facts(h)), " ")))
+			fmt.Fprintf(&b, "\n### %s\n\n`%s`\n\n%s\n\n", h.Name, h.Signature(), markdown(clip.OneLine(h.Summary+" "+h.Details+" "+facts(h))))
 			for _, p := range h.Params() {
 				fmt.Fprintf(&b, "- `%s`: %s\n", p.Name, markdown(paramHelp(p)))
 			}

@@ -11,6 +11,7 @@ import (
 
 	"bexec/artifacts"
 	"bexec/builtins"
+	"bexec/internal/clip"
 	"bexec/internal/config"
 	"bexec/internal/fault"
 	"bexec/internal/script"
@@ -96,5 +97,5 @@ func shorten(result *script.Result, settings *config.Settings) {
 	if where = "all of it is in " + where; err != nil {
 		where = "the rest could not be saved: " + err.Error()
 	}
-	result.Text = fmt.Sprintf("%s\n[cut at %d of %d bytes; %s]\n", strings.ToValidUTF8(result.Text[:maxTextBytes], ""), maxTextBytes, len(result.Text), where)
+	result.Text = fmt.Sprintf("%s\n[cut at %d of %d bytes; %s]\n", clip.Head(result.Text, maxTextBytes), maxTextBytes, len(result.Text), where)
 }

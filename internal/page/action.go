@@ -79,7 +79,7 @@ func (f *finding) refusal(w *World) error {
 
 // prepare runs an element function of the action library until it is satisfied.
 func (a Aim) prepare(ctx context.Context, fn string, result interface{ common() *finding }, args ...any) (Element, error) {
-	el, err := a.Frame.OnElement(ctx, a.Target, ElementCall{Fn: fn, Args: args, Library: actionLibrary(), Timeout: a.left()}, result)
+	el, err := a.Frame.onElement(ctx, a.Target, ElementCall{Fn: fn, Args: args, Library: actionLibrary(), Timeout: a.left()}, result)
 	if err != nil {
 		return el, err
 	}
@@ -152,7 +152,7 @@ func (a Aim) EnterFrame(ctx context.Context, name string) (*Frame, error) {
 		return nil, err
 	}
 	defer handle.Release()
-	f, err := handle.ContentFrame(ctx)
+	f, err := handle.contentFrame(ctx)
 	if err != nil {
 		return nil, err
 	} else if f == nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 	"bexec/internal/page/outline"
 )
@@ -79,7 +80,7 @@ func (s *takenSnapshot) textLines(ctx context.Context) []string {
 		var text string
 		_ = pending.Wait(ctx, &text) // a document that went away at once has no text
 		for line := range strings.Lines(text) {
-			nodes = append(nodes, outline.Node{Role: "text", Text: strings.Join(strings.Fields(line), " ")})
+			nodes = append(nodes, outline.Node{Role: "text", Text: clip.OneLine(line)})
 		}
 	}
 	return outline.Lines(slices.DeleteFunc(nodes, func(n outline.Node) bool { return names[n.Text] }))

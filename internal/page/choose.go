@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"bexec/cdpconn"
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 )
 
@@ -37,11 +38,11 @@ func (a Aim) SetChecked(ctx context.Context, on bool) error {
 		answered, err := el.Send("boxBecomes", on, effectGrace.Milliseconds()).unlessLeaving(ctx, &box)
 		if answered && !box.OK && box.Gone && !a.Target.is("ref") {
 			call := ElementCall{Fn: "boxBecomes", Args: []any{on, effectGrace.Milliseconds()}, Library: actionLibrary()}
-			_, err = a.Frame.OnElement(ctx, a.Target, call, &box)
+			_, err = a.Frame.onElement(ctx, a.Target, call, &box)
 			answered = err == nil
 		}
 		if !answered || box.OK || box.Gone {
-			if MissOf(err) != "" || IsDialog(err) {
+			if missOf(err) != "" || IsDialog(err) {
 				return nil // it left the page, or asked a question, because it was clicked
 			}
 			return err
@@ -73,7 +74,7 @@ func (o *Option) UnmarshalJSON(data []byte) error {
 		_ = cdpconn.Decode(data, (*fields)(o))
 	}
 	if *o == (Option{}) {
-		return fault.New(fault.Type, `an option is a string or a dict with "label", "value" or "index", not %s`, clip(string(data), maxQuoted))
+		return fault.New(fault.Type, `an option is a string or a dict with "label", "value" or "index", not %s`, clip.Chars(string(data), maxQuoted))
 	}
 	return nil
 }
@@ -152,7 +153,7 @@ func (a Aim) chooseByMouse(ctx context.Context, list Element, option Option, typ
 	}
 	for !found.Done {
 		// Suggestions are drawn again for each key's answer, so the option may be replaced before it is clicked.
-		if err = a.at(el.Target()).click(ctx, leftClick); MissOf(err) != MissStale || time.Now().After(a.deadline) {
+		if err = a.at(el.Target()).click(ctx, leftClick); missOf(err) != MissStale || time.Now().After(a.deadline) {
 			break
 		}
 		if el, err = a.prepare(ctx, "findOption", &found, option); err != nil {
@@ -179,7 +180,7 @@ func (a Aim) findOption(ctx context.Context, option Option, typable bool) (el El
 	}
 	brief := a
 	brief.Timeout, brief.deadline = optionsGrace, time.Now().Add(optionsGrace)
-	if el, err = brief.prepare(ctx, "findOption", &found, option); MissOf(err) != MissNotYet {
+	if el, err = brief.prepare(ctx, "findOption", &found, option); missOf(err) != MissNotYet {
 		return el, found, err
 	}
 	f, failed := a.field(ctx, false, false)

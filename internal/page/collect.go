@@ -41,7 +41,7 @@ type listView struct {
 func (f *Frame) Collect(ctx context.Context, c Collection) ([]Row, error) {
 	first := c.Rows
 	first.steps = append(slices.Clone(first.steps), locator.Step{By: "nth"})
-	if _, err := f.OnElement(ctx, first, ElementCall{Fn: "() => {}", Timeout: c.Timeout}, nil); err != nil {
+	if _, err := f.onElement(ctx, first, ElementCall{Fn: "() => {}", Timeout: c.Timeout}, nil); err != nil {
 		return nil, err
 	} else if _, err := f.Extract(notice.WithSink(ctx, func(notice.Note) {}), first, c.Fields); err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/cdproto/storage"
 
 	"bexec/cdpconn"
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 	"bexec/internal/savedstate"
 )
@@ -64,14 +65,14 @@ func (c *Context) SetCookies(ctx context.Context, cookies []savedstate.Cookie) e
 	var refused []string
 	for _, one := range wanted {
 		if _, ok := held[looseCookieKey(one)+one.Value]; !ok && !one.Expired() {
-			refused = append(refused, fmt.Sprintf("%q for %s", clip(one.Name, 40), clip(one.Domain, 60)))
+			refused = append(refused, fmt.Sprintf("%q for %s", clip.Chars(one.Name, 40), clip.Chars(one.Domain, 60)))
 		}
 	}
 	if refused == nil {
 		return nil
 	}
 	slices.Sort(refused)
-	return fault.New(fault.Value, "the browser refused %d of %d cookies: %s", len(refused), len(wanted), clip(strings.Join(refused, ", "), maxQuoted)).
+	return fault.New(fault.Value, "the browser refused %d of %d cookies: %s", len(refused), len(wanted), clip.Chars(strings.Join(refused, ", "), maxQuoted)).
 		WithHint("a cookie holds up to 4096 bytes and no semicolon or control character, and a __Host- cookie has the path / and no leading dot")
 }
 

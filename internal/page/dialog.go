@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"bexec/cdpconn"
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 )
 
@@ -45,7 +46,7 @@ type Dialog struct {
 }
 
 func (d *Dialog) String() string {
-	return fmt.Sprintf("%s dialog %q", d.Type, clip(d.Message, maxQuoted))
+	return fmt.Sprintf("%s dialog %q", d.Type, clip.Chars(d.Message, maxQuoted))
 }
 
 const dialogHint = "answer it with accept_dialog() or dismiss_dialog()"

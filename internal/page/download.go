@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 
 	"bexec/cdpconn"
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 )
 
@@ -119,7 +120,7 @@ func (d *transfer) finish(complete bool) {
 	} else if complete {
 		d.path, d.err = moveInto(staged, dir, d.name)
 	} else {
-		d.err = fault.New(fault.Browser, "the download of %s from %s failed before it was complete", d.name, clip(d.url, maxQuoted))
+		d.err = fault.New(fault.Browser, "the download of %s from %s failed before it was complete", d.name, clip.Chars(d.url, maxQuoted))
 	}
 	d.tab.update(func() {
 		if !d.claimed && d.err != nil {
@@ -202,7 +203,7 @@ func (t *Tab) awaitTransfer(ctx context.Context, limit time.Duration, start func
 		return i >= 0
 	})
 	if err != nil && limitReached(bounded) {
-		return nil, fault.New(fault.Timeout, "no download began within %s; the tab is at %s", seconds(limit), clip(t.URL(), maxQuoted)).
+		return nil, fault.New(fault.Timeout, "no download began within %s; the tab is at %s", seconds(limit), clip.Chars(t.URL(), maxQuoted)).
 			WithHint("allow more with timeout=; for a file that the browser would show, give download its URL")
 	} else if IsDialog(err) {
 		return nil, fault.From(err, fault.Browser).WithHint("%s, then call download() with no target", dialogHint)

@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"bexec/cdpconn"
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 )
 
@@ -99,9 +100,9 @@ func (t *Tab) loadAsFile(ctx context.Context, address, referrer string) error {
 		}
 	}
 	if code := status.Load(); code != 0 {
-		return fault.New(fault.Navigation, "cannot download %s: the server answered HTTP %d", clip(address, maxQuoted), code)
+		return fault.New(fault.Navigation, "cannot download %s: the server answered HTTP %d", clip.Chars(address, maxQuoted), code)
 	}
-	return fault.New(fault.Navigation, "cannot download %s: %s", clip(address, maxQuoted), cmp.Or(started.ErrorText, "it gave no file"))
+	return fault.New(fault.Navigation, "cannot download %s: %s", clip.Chars(address, maxQuoted), cmp.Or(started.ErrorText, "it gave no file"))
 }
 
 func (r pausedResponse) forward(s *cdpconn.Session) {

@@ -62,10 +62,10 @@ type outcome struct {
 	Mentions []mention      `json:"mentions"`
 }
 
-// OnElement runs a function on the one element that the target names: its only
+// onElement runs a function on the one element that the target names: its only
 // match, which may be hidden, or else its only visible match. That takes one
 // round trip. The function's value is decoded into result, which may be nil.
-func (f *Frame) OnElement(ctx context.Context, t Target, call ElementCall, result any) (Element, error) {
+func (f *Frame) onElement(ctx context.Context, t Target, call ElementCall, result any) (Element, error) {
 	deadline := time.Now().Add(call.Timeout)
 	fn := "(steps, ms, ...args) => onElement(steps, ms, (" + call.Fn + "\n), args)"
 	for {

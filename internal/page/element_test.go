@@ -25,7 +25,7 @@ func openPage(t testing.TB, pages map[string]string) (context.Context, *Tab) {
 func idOf(ctx context.Context, tab *Tab, source string, wait time.Duration) (id string) {
 	target, err := ParseTarget(source)
 	if err == nil {
-		_, err = tab.Main().OnElement(ctx, target, ElementCall{Fn: "(el) => el.getAttribute('id')", Timeout: wait}, &id)
+		_, err = tab.Main().onElement(ctx, target, ElementCall{Fn: "(el) => el.getAttribute('id')", Timeout: wait}, &id)
 	}
 	if err != nil {
 		return err.Error()
@@ -96,7 +96,7 @@ func TestWaitingForATargetCrossesNavigations(t *testing.T) {
 		"/next": `<script>setTimeout(() => document.write("<p id=late>Late</p>"), 100)</script>`,
 	})
 	target, _ := ParseTarget("#old")
-	old, err := tab.Main().OnElement(ctx, target, ElementCall{Fn: "() => { setTimeout(() => location = '/next', 100) }"}, nil)
+	old, err := tab.Main().onElement(ctx, target, ElementCall{Fn: "() => { setTimeout(() => location = '/next', 100) }"}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

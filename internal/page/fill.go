@@ -8,8 +8,12 @@ import (
 	"time"
 	"unicode/utf16"
 
+	"github.com/chromedp/cdproto/input"
+
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 	"bexec/internal/notice"
+	"bexec/internal/pause"
 )
 
 // maxKeyed is the longest text that a fill types key by key.
@@ -124,7 +128,7 @@ func (f *textField) masked(value string) string {
 }
 
 func (f *textField) quoted(value string) string {
-	return strconv.Quote(clip(f.masked(value), maxQuoted))
+	return strconv.Quote(clip.Chars(f.masked(value), maxQuoted))
 }
 
 // canHold refuses, before any key is pressed, text that the field is sure to lose.
@@ -237,7 +241,7 @@ func (f *textField) enter(ctx context.Context, text string, keyed bool, delay ti
 	case keyed:
 		return f.pressKeys(ctx, text, delay)
 	}
-	return t.acknowledged(ctx, s.Send("Input.insertText", map[string]string{"text": text}))
+	return t.acknowledged(ctx, s.Send(input.CommandInsertText, input.InsertTextParams{Text: text}))
 }
 
 func (f *textField) insertSecret(ctx context.Context, text string) error {
@@ -254,10 +258,7 @@ func (f *textField) pressKeys(ctx context.Context, text string, delay time.Durat
 	frame := f.World.Frame
 	for i, r := range text {
 		if i > 0 && delay > 0 {
-			select {
-			case <-time.After(delay):
-			case <-ctx.Done():
-			}
+			_ = pause.For(ctx, delay) // the next key reports a cancellation
 		}
 		if i > 0 && (f.World.Gone() || frame.leaving()) {
 			return fault.New(fault.Element, "the page navigated before all of the text was typed")

@@ -147,8 +147,8 @@ func (f *Frame) Owner(ctx context.Context) (Handle, error) {
 	return handle, err
 }
 
-// ContentFrame returns the frame that an iframe element shows, or nil for any other element.
-func (h Handle) ContentFrame(ctx context.Context) (*Frame, error) {
+// contentFrame returns the frame that an iframe element shows, or nil for any other element.
+func (h Handle) contentFrame(ctx context.Context) (*Frame, error) {
 	t := h.World.Frame.Tab
 	described, err := Do(ctx, t, h.World.Session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: h.ID})
 	if err != nil || described.Node.FrameID == "" || string(described.Node.FrameID) == h.World.Frame.ID {

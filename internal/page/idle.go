@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"bexec/internal/clip"
 	"bexec/internal/notice"
 )
 
@@ -23,7 +24,7 @@ func (f *Frame) WaitForLoad(ctx context.Context, limit time.Duration) (pending s
 			return time.Time{}, f.loading.loader == ""
 		}
 		return f.document.parsedAt.Add(interactiveGrace), f.document.parsed && f.loading.loader == ""
-	}, func() string { return clip(f.URL(), maxQuoted) + " has not loaded" + t.pendingNote() })
+	}, func() string { return clip.Chars(f.URL(), maxQuoted) + " has not loaded" + t.pendingNote() })
 }
 
 // WaitForNetworkIdle waits until no request has been in flight for quiet,

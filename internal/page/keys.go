@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 	"bexec/internal/suggest"
 )
@@ -140,7 +141,7 @@ func parseKey(name string) (key, error) {
 	if hint == "" {
 		hint = "give one character, F1 to F24 or one of " + strings.Join(names, ", ") + "; type_text types text"
 	}
-	return key{}, fault.New(fault.Value, "there is no key %q", clip(name, 40)).WithHint("%s", hint)
+	return key{}, fault.New(fault.Value, "there is no key %q", clip.Chars(name, 40)).WithHint("%s", hint)
 }
 
 // parseChord reads "Enter", "Control+Shift+K" or "Ctrl++", and adds the modifiers that are held anyway.
@@ -155,7 +156,7 @@ func parseChord(chord string, modifiers int) (k key, held int, err error) {
 		}
 		modifier := namedKey(name).modifier
 		if modifier == 0 {
-			return k, 0, fault.New(fault.Value, "%q is not a modifier key", clip(name, 40)).WithHint("a chord looks like Control+Shift+K; the modifiers are Alt, Control, Meta and Shift")
+			return k, 0, fault.New(fault.Value, "%q is not a modifier key", clip.Chars(name, 40)).WithHint("a chord looks like Control+Shift+K; the modifiers are Alt, Control, Meta and Shift")
 		}
 		chord, modifiers = rest, modifiers|modifier
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 	"bexec/internal/page/outline"
 )
@@ -36,8 +37,8 @@ type missError struct {
 func (e missError) Error() string { return e.cause.Message }
 func (e missError) Unwrap() error { return e.cause }
 
-// MissOf returns the Miss that err reports, or "" for any other error.
-func MissOf(err error) Miss {
+// missOf returns the Miss that err reports, or "" for any other error.
+func missOf(err error) Miss {
 	e, _ := errors.AsType[missError](err)
 	return e.miss
 }
@@ -108,7 +109,7 @@ func (w *World) explainMiss(ctx context.Context, t Target, out outcome, waited t
 func (w *World) explainRemoval(t Target, was mention, twins []mention) *fault.Error {
 	what := "its element"
 	if was.Role != "" {
-		what = outline.Node{Role: was.Role, Name: clip(was.Name, maxQuoted)}.String()
+		what = outline.Node{Role: was.Role, Name: clip.Chars(was.Name, maxQuoted)}.String()
 	}
 	err := fault.New(fault.Element, "%s is stale: %s was removed from the page", t, what).WithHint("take a new snapshot()")
 	if len(twins) > 0 {
@@ -131,7 +132,7 @@ func (w *World) addNearest(ctx context.Context, t Target, err *fault.Error) {
 		if failed != nil || other.Call(ctx, "(steps) => onElements(steps, mentionVisible, [])", &out, t.steps) != nil || out.decode(&found) != nil || len(found) == 0 {
 			continue
 		}
-		err.Message += fmt.Sprintf("; in the frame at %s: %s", clip(f.URL(), maxQuoted), other.list(found))
+		err.Message += fmt.Sprintf("; in the frame at %s: %s", clip.Chars(f.URL(), maxQuoted), other.list(found))
 		err.Hint = "a ref works from any frame; for other targets, choose the frame with frame(…)"
 		return
 	}

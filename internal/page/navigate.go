@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 	"bexec/internal/notice"
 )
@@ -47,7 +48,7 @@ func NormalizeURL(address string) (string, error) {
 	}
 	parsed, err := url.Parse("//" + address)
 	if err != nil || parsed.Hostname() == "" || strings.HasPrefix(address, ".") {
-		return "", fault.New(fault.Navigation, "%q is not a URL", clip(address, maxQuoted)).
+		return "", fault.New(fault.Navigation, "%q is not a URL", clip.Chars(address, maxQuoted)).
 			WithHint("give a whole address, such as https://example.com/ or file:///path/page.html")
 	}
 	if host := parsed.Hostname(); host == "localhost" || strings.HasSuffix(host, ".localhost") || strings.Trim(host, "0123456789.:") == "" {
@@ -65,7 +66,7 @@ func (c *Context) CheckURL(address string) (string, error) {
 	// Any other scheme would have the browser start a program, or ask whether to.
 	shown := []string{"http", "https", "file", "data", "blob", "about", "view-source", "devtools", "edge", "brave"}
 	if scheme, _, _ := strings.Cut(strings.ToLower(address), ":"); err == nil && !slices.Contains(shown, scheme) && !strings.HasPrefix(scheme, "chrome") {
-		err = fault.New(fault.Navigation, "%s is not the address of a page", clip(address, maxQuoted)).WithHint("an address begins with https://, http:// or file://; js(…) runs code")
+		err = fault.New(fault.Navigation, "%s is not the address of a page", clip.Chars(address, maxQuoted)).WithHint("an address begins with https://, http:// or file://; js(…) runs code")
 	}
 	return address, err
 }
@@ -124,7 +125,7 @@ func (t *Tab) navigate(ctx context.Context, address string, limit time.Duration,
 	var started page.NavigateResult
 	err := t.awaitPatiently(bounded, t.Session.Send(method, params), &started)
 	if isRefusal(err) {
-		return Arrival{}, fault.New(fault.Navigation, "cannot open %s: %v", clip(address, maxQuoted), err)
+		return Arrival{}, fault.New(fault.Navigation, "cannot open %s: %v", clip.Chars(address, maxQuoted), err)
 	}
 	if err == nil && (started.IsDownload || started.ErrorText == "net::ERR_ABORTED") {
 		return Arrival{}, notAPage(address, started.IsDownload)
@@ -183,10 +184,10 @@ func (t *Tab) awaitLastPage(ctx context.Context) (string, error) {
 
 func notAPage(address string, download bool) error {
 	if download {
-		return fault.New(fault.Navigation, "%s is a file to download, not a page", clip(address, maxQuoted)).
+		return fault.New(fault.Navigation, "%s is a file to download, not a page", clip.Chars(address, maxQuoted)).
 			WithHint("download(url) waits for the file and returns its path")
 	}
-	return fault.New(fault.Navigation, "%s did not load: net::ERR_ABORTED", clip(address, maxQuoted)).
+	return fault.New(fault.Navigation, "%s did not load: net::ERR_ABORTED", clip.Chars(address, maxQuoted)).
 		WithHint("the server sent no content, or another navigation in this tab replaced this one")
 }
 
@@ -201,7 +202,7 @@ func (t *Tab) abandonLoad(ctx context.Context, address string, limit time.Durati
 	if !limitReached(ctx) {
 		return ctx.Err()
 	}
-	return fault.New(fault.Timeout, "%s %s within %s%s", clip(address, maxQuoted), what, seconds(limit), t.pendingNote()).
+	return fault.New(fault.Timeout, "%s %s within %s%s", clip.Chars(address, maxQuoted), what, seconds(limit), t.pendingNote()).
 		WithHint("allow more with timeout=")
 }
 
@@ -248,7 +249,7 @@ func (f *Frame) awaitDocument(ctx context.Context) error {
 func (f *Frame) loadFailure() error {
 	address, doc := f.URL(), locked(f.Tab, func() document { return f.document })
 	if doc.status == http.StatusProxyAuthRequired {
-		return fault.New(fault.Navigation, "%s did not load: the proxy wants a user name and password", clip(address, maxQuoted)).
+		return fault.New(fault.Navigation, "%s did not load: the proxy wants a user name and password", clip.Chars(address, maxQuoted)).
 			WithHint("give them as --proxy http://USER:PASSWORD@HOST:PORT")
 	}
 	if doc.failure == "" {
@@ -262,7 +263,7 @@ func (f *Frame) loadFailure() error {
 	if doc.status >= 400 { // an error status with an empty body
 		return nil
 	}
-	err := fault.New(fault.Navigation, "%s did not load: %s", clip(address, maxQuoted), doc.failure)
+	err := fault.New(fault.Navigation, "%s did not load: %s", clip.Chars(address, maxQuoted), doc.failure)
 	switch {
 	case strings.Contains(doc.failure, "ERR_CERT_"):
 		err.Hint = "if you trust this server, start the session with --ignore-https-errors"

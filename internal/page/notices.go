@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"bexec/internal/clip"
 )
 
 // maxNotices bounds the different notices that a tab keeps between two calls.
@@ -98,20 +100,10 @@ func (t *Tab) announcement() string {
 		url = t.main.loading.url
 	}
 	if t.closed {
-		return fmt.Sprintf("a new tab %s opened at %s, and has closed", t.Alias, clip(url, maxQuoted))
+		return fmt.Sprintf("a new tab %s opened at %s, and has closed", t.Alias, clip.Chars(url, maxQuoted))
 	}
-	return fmt.Sprintf("a new tab %s opened at %s; switch_tab(%q) goes there", t.Alias, clip(url, maxQuoted), t.Alias)
+	return fmt.Sprintf("a new tab %s opened at %s; switch_tab(%q) goes there", t.Alias, clip.Chars(url, maxQuoted), t.Alias)
 }
 
 // maxQuoted is how much of a page's text or address a message repeats.
 const maxQuoted = 300
-
-// clip shortens text to limit characters, visibly.
-func clip(text string, limit int) string {
-	for i := range text {
-		if limit--; limit < 0 {
-			return text[:i] + "…"
-		}
-	}
-	return text
-}

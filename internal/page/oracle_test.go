@@ -184,7 +184,7 @@ func TestSnapshotsAgreeWithChrome(t *testing.T) {
 				t.Fatal(err)
 			}
 			ready, _ := ParseTarget(page.ready)
-			if _, err := tab.Main().OnElement(ctx, ready, ElementCall{Fn: cmp.Or(page.prepare, "() => {}"), Timeout: time.Minute}, nil); err != nil {
+			if _, err := tab.Main().onElement(ctx, ready, ElementCall{Fn: cmp.Or(page.prepare, "() => {}"), Timeout: time.Minute}, nil); err != nil {
 				t.Fatal(err)
 			}
 			for _, interactive := range []bool{true, false} {

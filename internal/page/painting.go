@@ -23,7 +23,7 @@ func (t *Tab) keepPainting() {
 	}
 	if s := b.Conn.Attached(second.SessionID); s != nil {
 		const pixels = 16
-		s.Send(page.CommandStartScreencast, map[string]any{"format": "jpeg", "maxWidth": pixels, "maxHeight": pixels})
+		s.Send(page.CommandStartScreencast, page.StartScreencastParams{Format: "jpeg", MaxWidth: pixels, MaxHeight: pixels})
 		<-t.Session.Done()
 		b.release(*second)
 	}

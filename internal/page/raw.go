@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"bexec/cdpconn"
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 )
 
@@ -44,7 +45,7 @@ func (c *RawCommand) UnmarshalJSON(data []byte) error {
 		delete(c.Params, "session_id")
 	}
 	if cdpconn.Decode(method, &c.Method) != nil || c.Method == "" {
-		return fault.New(fault.Type, `a command is (method, params) or a dict with "method", not %s`, clip(string(data), maxQuoted))
+		return fault.New(fault.Type, `a command is (method, params) or a dict with "method", not %s`, clip.Chars(string(data), maxQuoted))
 	}
 	return c.Address(second)
 }
@@ -59,7 +60,7 @@ func (c *RawCommand) Address(second jsontext.Value) error {
 	if second == nil || second.Kind() == 'n' || cdpconn.Decode(second, &c.SessionID) == nil || cdpconn.Decode(second, &c.Params) == nil {
 		return nil
 	}
-	return fault.New(fault.Type, "%s: a session id or a dict of parameters must follow the method, not %s", c.Method, clip(string(second), maxQuoted))
+	return fault.New(fault.Type, "%s: a session id or a dict of parameters must follow the method, not %s", c.Method, clip.Chars(string(second), maxQuoted))
 }
 
 // Command sends a user's command: Target, Browser and SystemInfo commands to

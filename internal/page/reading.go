@@ -28,7 +28,7 @@ type Box struct {
 }
 
 func readFact[T any](ctx context.Context, r Reader, lib *Library, fn string, args ...any) (value T, err error) {
-	_, err = r.Frame.OnElement(ctx, r.Target, ElementCall{Fn: fn, Args: args, Library: lib, Timeout: r.Timeout}, &value)
+	_, err = r.Frame.onElement(ctx, r.Target, ElementCall{Fn: fn, Args: args, Library: lib, Timeout: r.Timeout}, &value)
 	return value, err
 }
 
@@ -76,7 +76,7 @@ func (r Reader) Enabled(ctx context.Context) (bool, error) {
 // Box is nil for an element that is not drawn.
 func (r Reader) Box(ctx context.Context) (*Box, error) {
 	var box []float64
-	el, err := r.Frame.OnElement(ctx, r.Target, ElementCall{Fn: "readBox", Library: readLibrary(), Timeout: r.Timeout}, &box)
+	el, err := r.Frame.onElement(ctx, r.Target, ElementCall{Fn: "readBox", Library: readLibrary(), Timeout: r.Timeout}, &box)
 	if err != nil || len(box) == 0 {
 		return nil, err
 	}
@@ -100,7 +100,7 @@ func (r Reader) Highlight(ctx context.Context, lasts time.Duration) error {
 func (f *Frame) Count(ctx context.Context, t Target, visible bool) (n int, err error) {
 	call := ElementCall{Fn: "(all, visible) => (visible ? all.filter(isVisible) : all).length", Args: []any{visible}}
 	w, err := f.OnElements(ctx, t, call, &n)
-	if MissOf(err) == MissStale {
+	if missOf(err) == MissStale {
 		return 0, nil
 	}
 	// What is in a hidden frame cannot tell that it is.

@@ -5,6 +5,7 @@ import (
 	"sort"
 	"sync"
 
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 )
 
@@ -58,7 +59,7 @@ func (w *World) refsUpTo(highest int) func(number int) int {
 		next = own.runs[n-1].number + own.runs[n-1].count
 	}
 	if highest >= next {
-		run := refRun{ref: table.last + 1, number: next, count: highest - next + 1, url: clip(url, maxQuoted), world: w}
+		run := refRun{ref: table.last + 1, number: next, count: highest - next + 1, url: clip.Chars(url, maxQuoted), world: w}
 		table.last += run.count
 		table.runs, own.runs = append(table.runs, run), append(own.runs, run)
 		table.prune()
@@ -104,7 +105,7 @@ func (run refRun) fate() string {
 		return "its tab " + run.closedTab + " was closed"
 	}
 	f := run.world.Frame
-	switch now := clip(f.URL(), maxQuoted); {
+	switch now := clip.Chars(f.URL(), maxQuoted); {
 	case f.Tab.Closed():
 		return "its tab " + f.Tab.Alias + " was closed"
 	case f.Detached():

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"bexec/cdpconn"
+	"bexec/internal/clip"
 )
 
 // maxInFlight bounds the unfinished requests that a tab keeps track of.
@@ -78,7 +79,7 @@ func (t *Tab) onNetworkEvent(e cdpconn.Event) {
 		if r.inFlight == nil {
 			r.inFlight = map[string]*request{}
 		}
-		r.inFlight[p.RequestID] = &request{url: clip(p.Request.URL, maxQuoted), frame: p.FrameID, loader: p.LoaderID, session: e.Session}
+		r.inFlight[p.RequestID] = &request{url: clip.Chars(p.Request.URL, maxQuoted), frame: p.FrameID, loader: p.LoaderID, session: e.Session}
 		if p.Type == "Fetch" || p.Type == "XHR" {
 			r.inFlight[p.RequestID].asked = r.lastChange
 		}

@@ -82,7 +82,7 @@ func (f *Frame) TrySelector(ctx context.Context, selector string, timeout time.D
 	var visible bool
 	target, err := ParseTarget(selector)
 	if err == nil {
-		_, err = f.OnElement(ctx, target, ElementCall{Fn: "isVisible", Timeout: timeout}, &visible)
+		_, err = f.onElement(ctx, target, ElementCall{Fn: "isVisible", Timeout: timeout}, &visible)
 	}
 	switch {
 	case err == nil && visible:
@@ -91,7 +91,7 @@ func (f *Frame) TrySelector(ctx context.Context, selector string, timeout time.D
 		return "hidden", "", nil
 	case fault.Is(err, fault.Value):
 		return "invalid", err.Error(), nil
-	case MissOf(err) == MissSeveral:
+	case missOf(err) == MissSeveral:
 		return "ambiguous", err.Error(), nil
 	case fault.Is(err, fault.Element):
 		return "missing", err.Error(), nil

@@ -112,7 +112,7 @@ func (p *Part) start() {
 		}
 		s.Send(page.CommandSetLifecycleEventsEnabled, page.SetLifecycleEventsEnabledParams{Enabled: true})
 		for _, name := range []string{landingBinding, rejectionBinding} {
-			s.Send(runtime.CommandAddBinding, runtime.AddBindingParams{Name: name, ExecutionContextName: WorldName})
+			s.Send(runtime.CommandAddBinding, runtime.AddBindingParams{Name: name, ExecutionContextName: worldName})
 		}
 		s.Send(emulation.CommandSetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	}

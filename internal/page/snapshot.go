@@ -62,7 +62,7 @@ func (f *Frame) surveyAll(ctx context.Context, o SnapshotOptions) (*survey, erro
 		return s, s.err
 	}
 	for {
-		root, err := f.OnElement(ctx, o.Root, ElementCall{Fn: "() => {}", Timeout: o.Timeout}, nil)
+		root, err := f.onElement(ctx, o.Root, ElementCall{Fn: "() => {}", Timeout: o.Timeout}, nil)
 		if err != nil {
 			return nil, err
 		}

@@ -22,7 +22,7 @@ const liveReadWait = 3 * time.Second
 type Gaps struct {
 	// IndexedDB lists the origins that keep data there.
 	IndexedDB []string
-	// TooManyOrigins says that more than MaxOrigins were visited.
+	// TooManyOrigins says that more than maxOrigins were visited.
 	TooManyOrigins bool
 }
 

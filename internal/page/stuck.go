@@ -8,6 +8,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"bexec/cdpconn"
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 )
 
@@ -32,7 +33,7 @@ func (t *Tab) awaitedURL() string {
 		if t.main.loading.loader == "" {
 			return ""
 		}
-		return clip(t.main.loading.url, maxQuoted)
+		return clip.Chars(t.main.loading.url, maxQuoted)
 	})
 }
 
@@ -98,7 +99,7 @@ func (t *Tab) free(s *cdpconn.Session, patience time.Duration, stopLoad bool) {
 	case now.loader == "":
 		t.terminate(s)
 	case stopLoad && now.loader == load:
-		t.Notify("stopped loading %s in tab %s: it had not answered", clip(now.url, maxQuoted), t.Alias)
+		t.Notify("stopped loading %s in tab %s: it had not answered", clip.Chars(now.url, maxQuoted), t.Alias)
 		t.Session.Send(page.CommandStopLoading, nil)
 	}
 }

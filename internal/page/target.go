@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"bexec/cdpconn"
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 	"bexec/internal/page/locator"
 )
@@ -51,7 +52,7 @@ func (t Target) String() string {
 	case t.is("point"):
 		return t.source
 	}
-	return strconv.Quote(clip(t.source, maxQuoted))
+	return strconv.Quote(clip.Chars(t.source, maxQuoted))
 }
 
 // MarshalJSON writes what UnmarshalJSON reads.
@@ -81,7 +82,7 @@ func (t *Target) UnmarshalJSON(data []byte) (err error) {
 	case cdpconn.Decode(data, &element) == nil && element.Ref != "":
 		*t, err = ParseTarget(element.Ref)
 	default:
-		err = fault.New(fault.Type, "a target is a string or an (x, y) pair, not %s", clip(string(data), maxQuoted))
+		err = fault.New(fault.Type, "a target is a string or an (x, y) pair, not %s", clip.Chars(string(data), maxQuoted))
 	}
 	return err
 }

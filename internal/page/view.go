@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"errors"
 
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 )
 
@@ -45,7 +46,7 @@ func (t *Tab) focusedFrame(ctx context.Context) (*Frame, error) {
 			owner, err := w.Handle(ctx, "focusedFrameOwner")
 			if err == nil && owner.ID != "" {
 				defer owner.Release()
-				inner, err = owner.ContentFrame(ctx)
+				inner, err = owner.contentFrame(ctx)
 			}
 			return err
 		})
@@ -70,7 +71,7 @@ func (f *Frame) PushState(ctx context.Context, address string) (string, error) {
 		return w.Call(ctx, pushStateSource, nil, address)
 	})
 	if failure, ok := errors.AsType[*fault.Error](err); ok && failure.Kind == fault.JS {
-		err = fault.New(fault.Navigation, "cannot push %q from %s", address, clip(f.URL(), maxQuoted)).
+		err = fault.New(fault.Navigation, "cannot push %q from %s", address, clip.Chars(f.URL(), maxQuoted)).
 			WithHint("the address must have the page's origin; goto_url loads any other")
 	}
 	return f.URL(), err

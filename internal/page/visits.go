@@ -2,19 +2,17 @@ package page
 
 import (
 	"maps"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
 	"sync"
 
-	"golang.org/x/net/publicsuffix"
-
 	"bexec/internal/savedstate"
+	"bexec/internal/weburl"
 )
 
-// MaxOrigins is how many origins a context remembers having visited.
-const MaxOrigins = 5000
+// maxOrigins is how many origins a context remembers having visited.
+const maxOrigins = 5000
 
 // visits are the origins whose storage a context may have written to.
 type visits struct {
@@ -61,7 +59,7 @@ func (v *visits) touch(origin string) {
 	switch {
 	case v.origins[origin] != nil:
 		v.origins[origin].stale = true
-	case len(v.origins) >= MaxOrigins:
+	case len(v.origins) >= maxOrigins:
 		v.overflow = true
 	case v.origins == nil:
 		v.origins = map[string]*visit{origin: {stale: true}}
@@ -124,12 +122,5 @@ func siteOfOrigin(origin string) string {
 	return siteOfHost(u.Hostname())
 }
 
-// siteOfHost returns the registrable domain, or the host itself where it has none.
-func siteOfHost(host string) string {
-	host = strings.Trim(host, ".[]")
-	site, err := publicsuffix.EffectiveTLDPlusOne(host)
-	if _, notIP := netip.ParseAddr(host); err != nil || notIP == nil {
-		return host
-	}
-	return site
-}
+// siteOfHost also takes a cookie's domain, or an IPv6 address in brackets.
+func siteOfHost(host string) string { return weburl.Registrable(strings.Trim(host, ".[]")) }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 )
 
@@ -53,7 +54,7 @@ func (f *Frame) WaitForText(ctx context.Context, text string, gone bool, limit t
 			return "", nil
 		}
 		verb := map[bool]string{false: "does not show", true: "still shows"}[gone]
-		return fmt.Sprintf("the page at %s %s %q", clip(f.URL(), maxQuoted), verb, clip(text, maxQuoted)), err
+		return fmt.Sprintf("the page at %s %s %q", clip.Chars(f.URL(), maxQuoted), verb, clip.Chars(text, maxQuoted)), err
 	})
 }
 
@@ -126,7 +127,7 @@ func (f *Frame) WaitForURL(ctx context.Context, pattern string, limit time.Durat
 		} else if locked(f.Tab, arrived) {
 			return ""
 		}
-		return fmt.Sprintf("the address is %s, not %s", clip(f.URL(), maxQuoted), clip(pattern, maxQuoted))
+		return fmt.Sprintf("the address is %s, not %s", clip.Chars(f.URL(), maxQuoted), clip.Chars(pattern, maxQuoted))
 	})
 	return pending, err
 }

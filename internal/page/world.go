@@ -15,11 +15,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"bexec/cdpconn"
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 )
 
-// WorldName names our isolated world, which shares a page's DOM but none of its variables.
-const WorldName = "bexec"
+// worldName names our isolated world, which shares a page's DOM but none of its variables.
+const worldName = "bexec"
 
 // World is a JavaScript context of one document. It ends with that document.
 type World struct {
@@ -69,7 +70,7 @@ func (t *Tab) onWorldEvent(e cdpconn.Event) {
 		w := &World{Frame: f, Session: e.Session, ID: p.Context.ID, uniqueID: p.Context.UniqueID}
 		if p.Context.Aux.IsDefault {
 			f.page, f.session, f.origin = w, e.Session, p.Context.Origin
-		} else if p.Context.Name == WorldName {
+		} else if p.Context.Name == worldName {
 			if f.isolated = w; f == t.main {
 				w.installed = maps.Clone(t.preloaded)
 			}
@@ -121,7 +122,7 @@ func (f *Frame) World(ctx context.Context) (*World, error) {
 		} else if w != nil {
 			return w, nil
 		}
-		_, err := Do(ctx, t, s, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: cdp.FrameID(f.ID), WorldName: WorldName})
+		_, err := Do(ctx, t, s, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: cdp.FrameID(f.ID), WorldName: worldName})
 		if err != nil && !isRefusal(err) && !errors.Is(err, ErrNavigated) {
 			return nil, err
 		}
@@ -137,7 +138,7 @@ func (f *Frame) awaitMove(ctx context.Context, moved func() bool) error {
 	defer cancel()
 	err := f.Tab.until(ctx, func() bool { return f.detached || moved() })
 	if err != nil && limitReached(ctx) {
-		return fault.New(fault.Timeout, "the frame at %s has no document to work in", clip(f.URL(), maxQuoted))
+		return fault.New(fault.Timeout, "the frame at %s has no document to work in", clip.Chars(f.URL(), maxQuoted))
 	}
 	return err
 }
@@ -190,7 +191,7 @@ func (w *World) Install(lib *Library) {
 	source := lib.Source + "\n//# sourceURL=bexec/" + lib.Name
 	w.Session.Send(runtime.CommandEvaluate, runtime.EvaluateParams{Expression: source, UniqueContextID: w.uniqueID, Silent: new(true)})
 	if t := w.Frame.Tab; w.Frame == t.main && t.neededAgain(lib) {
-		params := page.AddScriptToEvaluateOnNewDocumentParams{Source: source, WorldName: WorldName}
+		params := page.AddScriptToEvaluateOnNewDocumentParams{Source: source, WorldName: worldName}
 		w.Session.SendThen(page.CommandAddScriptToEvaluateOnNewDocument, params, func(jsontext.Value) {
 			t.update(func() { t.preloaded[lib] = true })
 		})
@@ -344,6 +345,6 @@ func (e evaluation) failure() error {
 			text += ", " + property.Name + ": " + property.Value
 		}
 	}
-	lines := strings.Split(clip(cmp.Or(text, e.Thrown.Text), 2000), "\n")
+	lines := strings.Split(clip.Chars(cmp.Or(text, e.Thrown.Text), 2000), "\n")
 	return fault.New(fault.JS, "%s", strings.Join(lines[:min(len(lines), 6)], "\n"))
 }

@@ -185,7 +185,7 @@ func compareSets(op syntax.Token, x, y *starlark.Set) bool {
 		x, y = y, x
 	}
 	for item := range x.Elements() {
-		if found, _ := SetHas(y, item); !found {
+		if found, _ := setHas(y, item); !found {
 			return false
 		}
 	}

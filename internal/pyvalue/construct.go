@@ -39,7 +39,7 @@ func construct(thread *Thread, class *Class, args starlark.Tuple, kwargs []starl
 		}
 		return ClassOf(v), nil
 	case ObjectClass:
-		return NewSentinel("<object object>"), c.unpack()
+		return newSentinel("<object object>"), c.unpack()
 	case NoneClass:
 		return starlark.None, c.unpack()
 	}
@@ -91,8 +91,8 @@ type sentinel struct {
 	repr string
 }
 
-// NewSentinel returns a value like object()'s, which prints as repr.
-func NewSentinel(repr string) Value { return &sentinel{repr: repr} }
+// newSentinel returns a value like object()'s, which prints as repr.
+func newSentinel(repr string) Value { return &sentinel{repr: repr} }
 
 // Ellipsis is the value of the literal "...".
 var Ellipsis Value = &sentinel{repr: "Ellipsis"}

@@ -17,7 +17,7 @@ func (f *FrozenSet) Freeze()                      {}
 func (f *FrozenSet) Truth() starlark.Bool         { return f.set.Truth() }
 func (f *FrozenSet) Len() int                     { return f.set.Len() }
 func (f *FrozenSet) Iter() Next                   { return setIter(f.set) }
-func (f *FrozenSet) Has(item Value) (bool, error) { return SetHas(f.set, item) }
+func (f *FrozenSet) Has(item Value) (bool, error) { return setHas(f.set, item) }
 
 func (f *FrozenSet) String() string {
 	if f.Len() == 0 {
@@ -41,7 +41,7 @@ func (f *FrozenSet) CompareSameType(op syntax.Token, y Value, _ int) (bool, erro
 // NewSet returns the set of source's items.
 func NewSet(thread *Thread, source Value) (*starlark.Set, error) {
 	set := new(starlark.Set)
-	return set, Iterate(thread, source, func(item Value) error { return SetAdd(set, item) })
+	return set, Iterate(thread, source, func(item Value) error { return setAdd(set, item) })
 }
 
 // setLike returns the members of a set, a frozenset, or a dict's keys or items; or else nil.
@@ -104,7 +104,7 @@ func updateSet(op syntax.Token, set, other *starlark.Set) error {
 		walked, probed = set, other
 	}
 	for _, item := range slices.Collect(walked.Elements()) {
-		found, err := SetHas(probed, item)
+		found, err := setHas(probed, item)
 		switch {
 		case err != nil:
 		case op == syntax.AMP && !found, found && (op == syntax.MINUS || op == syntax.CIRCUMFLEX):
@@ -158,7 +158,7 @@ func relating(test func(a, b *starlark.Set) bool) methodFunc {
 
 func disjoint(a, b *starlark.Set) bool {
 	for item := range b.Elements() {
-		if found, _ := SetHas(a, item); found {
+		if found, _ := setHas(a, item); found {
 			return false
 		}
 	}
@@ -190,7 +190,7 @@ func setMethods() methodTable {
 		})
 	}
 	table := methodTable{
-		"add":    withOne(func(_ *Thread, set *starlark.Set, item Value) (Value, error) { return starlark.None, SetAdd(set, item) }),
+		"add":    withOne(func(_ *Thread, set *starlark.Set, item Value) (Value, error) { return starlark.None, setAdd(set, item) }),
 		"remove": removing(true), "discard": removing(false),
 		"clear": nullary(func(set *starlark.Set) (Value, error) { return starlark.None, set.Clear() }),
 		"pop": nullary(func(set *starlark.Set) (Value, error) {

@@ -327,7 +327,7 @@ func Contains(thread *Thread, container, item Value) (bool, error) {
 		v, err := DictGet(c, item)
 		return v != nil, err
 	case *starlark.Set:
-		return SetHas(c, item)
+		return setHas(c, item)
 	case *starlark.List, starlark.Tuple:
 		i, err := find(c.(starlark.Indexable), item, 0, MaxItems)
 		return i >= 0, err

@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"bexec/internal/pause"
 	"bexec/internal/web/fetch"
 )
 
@@ -49,13 +50,5 @@ func waitForBrave(ctx context.Context, r *fetch.Response) bool {
 			wait = max(wait, time.Duration(seconds)*time.Second)
 		}
 	}
-	if wait > braveMaxWait {
-		return false
-	}
-	select {
-	case <-time.After(wait):
-		return true
-	case <-ctx.Done():
-		return false
-	}
+	return wait <= braveMaxWait && pause.For(ctx, wait) == nil
 }

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"bexec/internal/clip"
 	"bexec/internal/research/terms"
 	"bexec/internal/web/markdown"
-	"bexec/internal/web/markup"
 )
 
 // passageBytes is about how long a passage grows before it ends with its sentence or line.
@@ -78,7 +78,7 @@ func pieces(text string) (parts []string) {
 	if header, rows, isTable := strings.Cut(text, "\n| ---"); isTable && len(text) > passageBytes && len(header) < passageBytes {
 		_, rows, _ = strings.Cut(rows, "\n")
 		for row := range strings.Lines(rows) {
-			parts = append(parts, markup.Collapse(header+" "+row))
+			parts = append(parts, clip.OneLine(header+" "+row))
 		}
 		return parts
 	}
@@ -87,7 +87,7 @@ func pieces(text string) (parts []string) {
 		if end > passageBytes*3/2 {
 			end = pieceEnd(text)
 		}
-		if piece := markup.Collapse(text[:end]); piece != "" {
+		if piece := clip.OneLine(text[:end]); piece != "" {
 			parts = append(parts, piece)
 		}
 		text = text[end:]

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 	"bexec/internal/research/terms"
-	"bexec/internal/web/markup"
 )
 
 // The schemaVersion of each stage's output.
@@ -79,7 +79,7 @@ var sites = []site{
 
 // NewPlan plans a question with at most maxQueries queries.
 func NewPlan(question string, maxQueries int, settings Settings) (*Plan, error) {
-	p := &Plan{Schema: planSchema, Problem: markup.Collapse(question)}
+	p := &Plan{Schema: planSchema, Problem: clip.OneLine(question)}
 	if len(p.Problem) > maxQuestion {
 		return nil, fault.New(fault.Usage, "the question is longer than %d bytes", maxQuestion).WithHint("ask its parts one at a time")
 	}

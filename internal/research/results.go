@@ -6,9 +6,9 @@ import (
 	"html"
 	"strings"
 
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 	"bexec/internal/web/fetch"
-	"bexec/internal/web/markup"
 )
 
 const maxSnippet = 500
@@ -193,7 +193,7 @@ func withoutEmphasis(text string) string {
 
 // excerpt puts text on one line of at most limit characters.
 func excerpt(text string, limit int) string {
-	chars := []rune(markup.Collapse(strings.ToValidUTF8(text[:min(len(text), 8*limit)], "")))
+	chars := []rune(clip.OneLine(clip.Head(text, 8*limit)))
 	if len(chars) > limit {
 		return string(chars[:limit-1]) + "…"
 	}

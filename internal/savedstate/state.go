@@ -15,10 +15,11 @@ import (
 
 	"bexec/internal/fault"
 	"bexec/internal/textfile"
+	"bexec/internal/weburl"
 )
 
-// MaxFile is the largest state or cookie file that is read.
-const MaxFile = 256 << 20
+// maxFile is the largest state or cookie file that is read.
+const maxFile = 256 << 20
 
 const formatVersion = 1
 
@@ -109,22 +110,22 @@ func (o *Origin) clean() (problem string) {
 // OriginOf returns the origin of an http or https address, or "".
 func OriginOf(address string) string {
 	u, err := url.Parse(address)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if err != nil || !weburl.IsHTTP(u) {
 		return ""
 	}
 	return u.Scheme + "://" + u.Host
 }
 
-// ReadFile returns the bytes of a file of at most MaxFile.
+// ReadFile returns the bytes of a file of at most maxFile.
 func ReadFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxFile+1))
-	if len(data) > MaxFile {
-		return nil, fault.New(fault.Value, "%s is over the limit of %d MB", path, MaxFile>>20)
+	data, err := io.ReadAll(io.LimitReader(file, maxFile+1))
+	if len(data) > maxFile {
+		return nil, fault.New(fault.Value, "%s is over the limit of %d MB", path, maxFile>>20)
 	}
 	return data, err
 }

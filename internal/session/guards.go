@@ -3,6 +3,8 @@ package session
 import (
 	"context"
 
+	"github.com/chromedp/cdproto/target"
+
 	"bexec/cdpconn"
 	"bexec/internal/fault"
 	"bexec/internal/guard"
@@ -100,7 +102,7 @@ func (l *link) owns(ctx context.Context, to *cdpconn.Session, c guard.Command) b
 		return on != nil && on.Call(ctx, "Target.getTargetInfo", params, &reply) == nil && reply.Info.Context == l.pages.ID
 	}
 	switch {
-	case c.Target != "" && !inside(conn.Session, map[string]string{"targetId": c.Target}):
+	case c.Target != "" && !inside(conn.Session, target.GetTargetInfoParams{TargetID: target.ID(c.Target)}):
 		return false
 	case c.Session != "" && !inside(conn.Attached(c.Session), nil):
 		return false

@@ -169,9 +169,9 @@ func (s *Session) closedError() error {
 	return fault.New(fault.Lost, "session %q was closed while the script ran", s.Name).WithHint("run the script again")
 }
 
-// Disconnect gives up the session's tabs and browser. Its settings stay, and
+// disconnect gives up the session's tabs and browser. Its settings stay, and
 // the next helper connects again.
-func (s *Session) Disconnect(ctx context.Context) error {
+func (s *Session) disconnect(ctx context.Context) error {
 	done, err := s.wait(ctx)
 	if err != nil {
 		return err
@@ -219,5 +219,5 @@ func (s *Session) close(ctx context.Context) error {
 	s.closed = true
 	s.mu.Unlock()
 	defer s.Dir.Close()
-	return s.Disconnect(ctx)
+	return s.disconnect(ctx)
 }

@@ -3,11 +3,8 @@
 package sites
 
 import (
-	"net"
 	"net/url"
 	"strings"
-
-	"golang.org/x/net/publicsuffix"
 )
 
 // Host is the host of a URL or a bare domain, in lower case and without "www.". It is "" if there is none.
@@ -25,12 +22,4 @@ func parseLoosely(address string) *url.URL {
 	}
 	u, _ := url.Parse(address)
 	return u
-}
-
-// registrable is the part of a host that one owner registered: bbc.co.uk of news.bbc.co.uk.
-func registrable(host string) string {
-	if domain, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil && net.ParseIP(host) == nil {
-		return domain
-	}
-	return host
 }

@@ -52,7 +52,7 @@ func (h Hosted) Get(ctx context.Context, id string) (Manual, error) {
 	if err != nil {
 		return Manual{}, err
 	}
-	m, err := ParseManual(text, h.base())
+	m, err := parseManual(text, h.base())
 	m.ID = id
 	return m, err
 }

@@ -13,6 +13,7 @@ import (
 	"bexec/internal/fault"
 	"bexec/internal/safefile"
 	"bexec/internal/suggest"
+	"bexec/internal/weburl"
 )
 
 // maxManual is the size of the largest manual, in bytes.
@@ -31,7 +32,7 @@ func LoadLibrary(roots []string) Library {
 	known := map[string]bool{"": true}
 	for _, root := range roots {
 		for _, name := range filesIn(root, ".md") {
-			m, err := ReadManual(filepath.Join(root, name))
+			m, err := readManual(filepath.Join(root, name))
 			if err != nil {
 				l.Unread = append(l.Unread, err)
 			} else if !known[m.ID] {
@@ -42,15 +43,15 @@ func LoadLibrary(roots []string) Library {
 	return l
 }
 
-// ReadManual reads one file.
-func ReadManual(file string) (Manual, error) {
+// readManual reads one file.
+func readManual(file string) (Manual, error) {
 	text, more, err := readStart(file, maxManual)
 	if err != nil {
 		return Manual{}, fault.New(fault.OS, "cannot read the manual %s: %v", file, err)
 	} else if more {
 		return Manual{}, fault.New(fault.Value, "the manual %s is larger than %d bytes", file, maxManual)
 	}
-	return ParseManual(strings.ReplaceAll(text, "\r\n", "\n"), file)
+	return parseManual(strings.ReplaceAll(text, "\r\n", "\n"), file)
 }
 
 // Get returns the manual with this id. The area may be left out if it is "default", and so may the path if it is "/".
@@ -76,10 +77,10 @@ type Query struct {
 
 // Search ranks the manuals that hold any of the words: by how many of them, how rare they are and where they stand.
 func (l Library) Search(q Query) []Summary {
-	site := registrable(Host(cmp.Or(q.Domain, q.URL)))
+	site := weburl.Registrable(Host(cmp.Or(q.Domain, q.URL)))
 	manuals := slices.DeleteFunc(slices.Clone(l.Manuals), func(m Manual) bool {
 		own, _, _ := splitID(m.ID)
-		return site != "" && registrable(Host(own)) != site
+		return site != "" && weburl.Registrable(Host(own)) != site
 	})
 	scores := score(manuals, words(q.Words))
 	found := []Summary{}

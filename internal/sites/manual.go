@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode"
 
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 )
 
@@ -67,9 +68,9 @@ func property(line string) (key, value string) {
 	return strings.ToLower(strings.Trim(key, "-*+ \t")), value
 }
 
-// ParseManual reads a manual: "- Key: value" lines, and a "### name" heading for
+// parseManual reads a manual: "- Key: value" lines, and a "### name" heading for
 // each element. If no element has a selector line, those in the prose are taken.
-func ParseManual(text, source string) (Manual, error) {
+func parseManual(text, source string) (Manual, error) {
 	m := Manual{Summary: Summary{Source: source}, Text: text, Selectors: map[string]string{}}
 	var heading string
 	for line := range strings.Lines(text) {
@@ -144,9 +145,6 @@ func identifier(text string) string {
 	return strings.Join(all[:min(len(all), 5)], "_")
 }
 
-// oneLine keeps a page's text from starting lines of its own in a manual.
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // NewManual writes the manual for one area of the page at address. The address's
 // query and credentials are left out, since they may hold secrets.
 func NewManual(address, area, description string, elements []Element, now time.Time) (Manual, error) {
@@ -163,12 +161,12 @@ func NewManual(address, area, description string, elements []Element, now time.T
 	id := Host(address) + ":" + cmp.Or(u.EscapedPath(), "/") + ":" + area
 	var text strings.Builder
 	fmt.Fprintf(&text, "# %s\n\n- ID: %[1]s\n- URL: %s\n- Description: %s\n- Updated: %s\n- Format: %d\n\n## Elements\n",
-		id, u, oneLine(description), now.Format(time.DateOnly), manualFormat)
-	m := Manual{Summary: Summary{id, u.String(), oneLine(description), now.Format(time.DateOnly), ""}, Selectors: map[string]string{}}
+		id, u, clip.OneLine(description), now.Format(time.DateOnly), manualFormat)
+	m := Manual{Summary: Summary{id, u.String(), clip.OneLine(description), now.Format(time.DateOnly), ""}, Selectors: map[string]string{}}
 	for _, e := range elements {
 		added := m.add(strings.TrimPrefix(identifier(e.Label)+"_"+strings.ToLower(e.Role), "_"), e.Selector)
 		added.Role, added.Label = e.Role, e.Label
-		fmt.Fprintf(&text, "\n### %s\n\n- Element: %s %q\n- Selector: `%s`\n", added.Name, e.Role, e.Label, oneLine(e.Selector))
+		fmt.Fprintf(&text, "\n### %s\n\n- Element: %s %q\n- Selector: `%s`\n", added.Name, e.Role, e.Label, clip.OneLine(e.Selector))
 	}
 	m.Text = text.String()
 	return m, nil

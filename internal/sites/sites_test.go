@@ -120,7 +120,7 @@ func TestARecordedManualReadsBack(t *testing.T) {
 			elements = append(elements, Element{Role: "button", Label: label, Selector: "[a='`'] > b"})
 		}
 		made, err := NewManual("https://me:pw@www.x.example/a:b?token=1#/in?t=2", "form", hostile.Draw(t, "title"), elements, time.Now())
-		read, _ := ParseManual(made.Text, "")
+		read, _ := parseManual(made.Text, "")
 		if err != nil || read.ID != "x.example:/a:b:form" || read.URL != "https://www.x.example/a:b#/in" ||
 			len(read.Elements) != len(elements) || !reflect.DeepEqual(read.Selectors, made.Selectors) {
 			t.Fatalf("%+v, %v", read, err)
@@ -131,7 +131,7 @@ func TestARecordedManualReadsBack(t *testing.T) {
 func FuzzParseManual(f *testing.F) {
 	f.Add(signIn)
 	f.Fuzz(func(t *testing.T, text string) {
-		if m, err := ParseManual(text, ""); err == nil && len(m.Elements) != len(m.Selectors) {
+		if m, err := parseManual(text, ""); err == nil && len(m.Elements) != len(m.Selectors) {
 			t.Fatalf("%+v", m)
 		}
 	})

@@ -15,6 +15,7 @@ import (
 
 	"bexec/internal/fault"
 	"bexec/internal/textfile"
+	"bexec/internal/weburl"
 )
 
 const (
@@ -125,7 +126,7 @@ func (skills Skills) For(address string, maxFiles int) []Skill {
 	first, _, _ := strings.Cut(strings.TrimPrefix(host, "www."), ".")
 	for _, skill := range skills {
 		name := foldFolder(skill.Site)
-		named := slices.Contains(names, name) || name == foldFolder(first) && skill.mentions(registrable(host))
+		named := slices.Contains(names, name) || name == foldFolder(first) && skill.mentions(weburl.Registrable(host))
 		if host != "" && (named || slices.ContainsFunc(skill.Files, func(f SkillFile) bool { return f.about == host })) {
 			skill.Files = slices.Clone(skill.Files[:min(len(skill.Files), max(maxFiles, 0))])
 			found = append(found, skill)
@@ -150,7 +151,7 @@ func foldFolder(name string) string {
 // folderNames are the names that a host's folder may have. Each holds the
 // registered name, so github.example.com does not get the notes on github.
 func folderNames(host string) []string {
-	domain := registrable(host)
+	domain := weburl.Registrable(host)
 	names := []string{foldFolder(host), foldFolder(domain)}
 	if net.ParseIP(host) != nil {
 		return names

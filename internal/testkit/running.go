@@ -26,7 +26,7 @@ type Running struct {
 // With a profile folder it is the full build, and otherwise the lightest one.
 func StartBrowser(t testing.TB, profile string, args ...string) *Running {
 	t.Helper()
-	options := cdpconn.LaunchOptions{Path: os.Getenv("BEXEC_BROWSER"), ProfileDir: profile, Args: append(args, LoopbackOnly, "--remote-debugging-port=0")}
+	options := cdpconn.LaunchOptions{Path: os.Getenv("BEXEC_BROWSER"), ProfileDir: profile, Args: append(args, loopbackOnly, "--remote-debugging-port=0")}
 	if profile == "" {
 		profile = t.TempDir()
 		options.Args = append(options.Args, "--user-data-dir="+profile)

@@ -20,8 +20,8 @@ import (
 // commandWait is generous: it only has to catch a hang.
 const commandWait = 3 * time.Minute
 
-// LoopbackOnly is the browser argument that resolves every name to 127.0.0.1.
-const LoopbackOnly = "--host-resolver-rules=MAP * 127.0.0.1, EXCLUDE 127.0.0.*"
+// loopbackOnly is the browser argument that resolves every name to 127.0.0.1.
+const loopbackOnly = "--host-resolver-rules=MAP * 127.0.0.1, EXCLUDE 127.0.0.*"
 
 var sessions atomic.Int64
 
@@ -71,7 +71,7 @@ func (u *User) Command(args ...string) *exec.Cmd {
 	cmd.Cancel = func() error { cancel(); return cmd.Process.Kill() }
 	cmd.Dir, cmd.WaitDelay = u.Dir, 20*time.Second
 	cmd.Env = append(cleanEnviron(), "BEXEC_HOME="+u.Home, "HOME="+filepath.Join(u.Home, "user"),
-		"BEXEC_SESSION="+u.Session, "BEXEC_BROWSER_ARG="+LoopbackOnly, "BEXEC_LOCAL_PORTS=none", "DBUS_SESSION_BUS_ADDRESS=disabled:",
+		"BEXEC_SESSION="+u.Session, "BEXEC_BROWSER_ARG="+loopbackOnly, "BEXEC_LOCAL_PORTS=none", "DBUS_SESSION_BUS_ADDRESS=disabled:",
 		"BEXEC_VAULT_KEY_FILE="+filepath.Join(u.Home, "vault.key"))
 	cmd.Env = append(cmd.Env, u.Env...)
 	return cmd
@@ -106,6 +106,16 @@ func (u *User) Prints(script, want string, args ...string) {
 	u.t.Helper()
 	if got := u.OK(script, args...); got != strings.TrimSpace(want) {
 		u.t.Errorf("the script printed\n%s\nwant\n%s", got, want)
+	}
+}
+
+// KillDaemon ends the user's daemon as a crash would. The user must be Alone.
+func (u *User) KillDaemon() {
+	u.t.Helper()
+	var daemon struct{ PID int }
+	u.Cmd("daemon", "status", "--json").Exit(0).JSON(&daemon)
+	if process, err := os.FindProcess(daemon.PID); daemon.PID <= 0 || err != nil || process.Kill() != nil {
+		u.t.Fatalf("cannot kill the daemon, %d: %v", daemon.PID, err)
 	}
 }
 

@@ -135,7 +135,7 @@ func (k *Keeper) Code(ctx context.Context, caller Caller, name, pageURL string) 
 		return "", err
 	}
 	if l, err := contents.Login(name); err == nil && contents.Has(name) != nil {
-		name = l.TOTPName()
+		name = l.totpName()
 	}
 	found, err := contents.named(name)
 	if err != nil {

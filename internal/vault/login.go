@@ -26,8 +26,8 @@ type Login struct {
 // PasswordName is the name of the secret that holds l's password.
 func (l Login) PasswordName() string { return l.Name + ".password" }
 
-// TOTPName is the name of the secret that holds l's TOTP seed.
-func (l Login) TOTPName() string { return l.Name + ".totp" }
+// totpName is the name of the secret that holds l's TOTP seed.
+func (l Login) totpName() string { return l.Name + ".totp" }
 
 // SetLogin checks l and stores it with its password and, unless it is nil, its seed.
 // Saving a login again for the same site keeps the seed that it had.
@@ -45,7 +45,7 @@ func (c *Contents) SetLogin(l Login, password Secret, seed *Secret) error {
 	if err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(c.Secrets, func(s Secret) bool { return s.Name == l.TOTPName() && s.Domain == domain }); seed == nil && i >= 0 {
+	if i := slices.IndexFunc(c.Secrets, func(s Secret) bool { return s.Name == l.totpName() && s.Domain == domain }); seed == nil && i >= 0 {
 		seed = new(c.Secrets[i])
 	}
 	c.dropLogin(l)
@@ -54,7 +54,7 @@ func (c *Contents) SetLogin(l Login, password Secret, seed *Secret) error {
 		return err
 	}
 	if seed != nil {
-		seed.Name, seed.Domain, seed.Allow, seed.TOTP = l.TOTPName(), domain, l.Allow, true
+		seed.Name, seed.Domain, seed.Allow, seed.TOTP = l.totpName(), domain, l.Allow, true
 		if err := c.SetSecret(*seed); err != nil {
 			return err
 		}
@@ -87,17 +87,17 @@ func (c *Contents) RemoveLogin(name string) error {
 
 func (c *Contents) dropLogin(l Login) {
 	c.Logins = slices.DeleteFunc(c.Logins, func(old Login) bool { return old.Name == l.Name })
-	c.Secrets = slices.DeleteFunc(c.Secrets, func(s Secret) bool { return s.Name == l.PasswordName() || s.Name == l.TOTPName() })
+	c.Secrets = slices.DeleteFunc(c.Secrets, func(s Secret) bool { return s.Name == l.PasswordName() || s.Name == l.totpName() })
 }
 
 // SeedFor names the TOTP secret for l's second step: its own, or else the only one bound to its site.
 func (c *Contents) SeedFor(l Login) (name string, ok bool) {
-	if c.Has(l.TOTPName()) == nil {
-		return l.TOTPName(), true
+	if c.Has(l.totpName()) == nil {
+		return l.totpName(), true
 	}
 	var names []string
 	for _, s := range c.Secrets {
-		ownedByAnother := slices.ContainsFunc(c.Logins, func(other Login) bool { return other.TOTPName() == s.Name })
+		ownedByAnother := slices.ContainsFunc(c.Logins, func(other Login) bool { return other.totpName() == s.Name })
 		if s.TOTP && !ownedByAnother && s.closeness(parseOrigin(l.URL)) > 0 {
 			names = append(names, s.Name)
 		}

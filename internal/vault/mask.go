@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"bexec/internal/clip"
 )
 
 const (
@@ -45,7 +47,7 @@ func NewMasker(names map[string]string) *Masker {
 		tag := Tag(name)
 		m.tags[tag] = true
 		m.add(&pattern{base64Form{text: value}, tag})
-		if trimmed := strings.Join(strings.Fields(value), " "); trimmed != value {
+		if trimmed := clip.OneLine(value); trimmed != value {
 			m.add(&pattern{base64Form{text: trimmed}, tag}) // as rendered text shows it
 		}
 		for _, form := range base64Forms(value) {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"bexec/internal/fault"
+	"bexec/internal/weburl"
 )
 
 // cleanDomain turns what a person types for a site (a host, *.host, host:port
@@ -48,7 +49,7 @@ func hostOf(u *url.URL) string { return strings.TrimSuffix(strings.ToLower(u.Hos
 // covers reports whether origin is on domain or a subdomain of it, and on its port if it has one.
 func covers(domain string, origin *url.URL) bool {
 	if host, port, err := net.SplitHostPort(domain); err == nil {
-		if port != portOf(origin) {
+		if port != weburl.Port(origin) {
 			return false
 		}
 		domain = host
@@ -57,21 +58,10 @@ func covers(domain string, origin *url.URL) bool {
 	return host == domain || strings.HasSuffix(host, "."+domain)
 }
 
-func portOf(origin *url.URL) string {
-	switch {
-	case origin.Port() != "":
-		return origin.Port()
-	case origin.Scheme == "https":
-		return "443"
-	default:
-		return "80"
-	}
-}
-
 // parseOrigin returns nil for what is not a web origin, such as a sandboxed frame's "null".
 func parseOrigin(origin string) *url.URL {
 	u, err := url.Parse(origin)
-	if err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" {
+	if err != nil || !weburl.IsHTTP(u) {
 		return nil
 	}
 	return u
@@ -80,6 +70,5 @@ func parseOrigin(origin string) *url.URL {
 // isPrivate reports whether what is sent to origin is hidden from the network.
 func isPrivate(origin *url.URL) bool {
 	host := hostOf(origin)
-	ip, _ := netip.ParseAddr(host)
-	return origin.Scheme == "https" || ip.IsLoopback() || host == "localhost" || strings.HasSuffix(host, ".localhost")
+	return origin.Scheme == "https" || weburl.IsLoopback(host) || strings.HasSuffix(host, ".localhost")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/pquerna/otp/totp"
 
 	"bexec/internal/fault"
+	"bexec/internal/pause"
 )
 
 const (
@@ -95,12 +96,10 @@ func (s seed) freshCode(ctx context.Context) (string, error) {
 	period := time.Duration(s.options.Period) * time.Second
 	now := time.Now()
 	if left := period - time.Duration(now.UnixNano())%period; left < min(minCodeLife, period/2) {
-		select {
-		case <-time.After(left):
-			now = now.Add(left)
-		case <-ctx.Done():
-			return "", context.Cause(ctx)
+		if err := pause.For(ctx, left); err != nil {
+			return "", err
 		}
+		now = now.Add(left)
 	}
 	return s.code(now)
 }

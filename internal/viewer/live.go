@@ -16,6 +16,7 @@ import (
 	"bexec/artifacts"
 	"bexec/builtins"
 	"bexec/internal/guard"
+	"bexec/internal/pause"
 	"bexec/internal/wire"
 )
 
@@ -119,7 +120,7 @@ func (v live) sendScreens(ctx context.Context, send func(string, any)) {
 		seen := screen
 		seen.Frame.JPEG, screen = nil, builtins.Screen{}
 		if !v.env.Daemon.Running() || v.env.Call(ctx, "view_screen", seen, &screen) != nil {
-			pause(ctx)
+			_ = pause.For(ctx, logsEvery)
 		}
 		send("screen", screen)
 	}
@@ -127,18 +128,11 @@ func (v live) sendScreens(ctx context.Context, send func(string, any)) {
 
 func (v live) sendLogs(ctx context.Context, send func(string, any)) {
 	var sent builtins.TabLogs
-	for ; ctx.Err() == nil; pause(ctx) {
+	for ; ctx.Err() == nil; _ = pause.For(ctx, logsEvery) {
 		if logs := openLogs(ctx, v.env); !reflect.DeepEqual(logs, sent) {
 			sent = logs
 			send("logs", logs)
 		}
-	}
-}
-
-func pause(ctx context.Context) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(logsEvery):
 	}
 }
 

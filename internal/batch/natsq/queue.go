@@ -26,9 +26,9 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"bexec/internal/batch/polite"
 	"bexec/internal/config"
 	"bexec/internal/fault"
+	"bexec/internal/pause"
 )
 
 // The messages' headers. version covers subjects, headers and bodies.
@@ -231,7 +231,7 @@ func (q *Queue) persist(ctx context.Context, work func(ctx context.Context, p *p
 		if time.Since(start) > maxOutage || q.conn.IsClosed() {
 			return fault.New(fault.OS, "gave up on the queue at %s: %v", q.shown, err).WithHint("see to the server, then run the same command again")
 		}
-		if err := polite.Sleep(ctx, retryWait); err != nil {
+		if err := pause.For(ctx, retryWait); err != nil {
 			return err
 		}
 		if q.conn.IsConnected() {

@@ -17,8 +17,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"bexec/internal/batch/item"
-	"bexec/internal/batch/polite"
 	"bexec/internal/fault"
+	"bexec/internal/pause"
 )
 
 // quietWait is how long the submitter goes without a result before it checks on its items.
@@ -194,7 +194,7 @@ func (s *submission) deliver(ctx context.Context, p *parts, msg jetstream.Msg, o
 // watch sends again the items that are in neither stream, and says so if no worker is there.
 func (s *submission) watch(ctx context.Context) error {
 	for alone := false; ; {
-		if err := polite.Sleep(ctx, quietWait); err != nil {
+		if err := pause.For(ctx, quietWait); err != nil {
 			return err
 		}
 		if heard, unsure := s.heard.Swap(false), s.unsure.Swap(false); heard && !unsure {

@@ -49,15 +49,3 @@ func StopClock(ctx context.Context) (resume func()) {
 		}
 	}
 }
-
-// Sleep waits for d, or returns why ctx ended first.
-func Sleep(ctx context.Context, d time.Duration) error {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}

@@ -14,6 +14,8 @@ import (
 
 	"bexec/internal/fault"
 	"bexec/internal/notice"
+	"bexec/internal/pause"
+	"bexec/internal/weburl"
 )
 
 // Limits of the back-off, of what is remembered of hosts, and for how long.
@@ -92,8 +94,6 @@ func Refuses(status int) bool { return status == http.StatusTooManyRequests || s
 // RobotsUnavailable is the kind of error for a robots.txt that answers 429 or 5xx.
 const RobotsUnavailable fault.Kind = "URLError"
 
-func isWeb(u *url.URL) bool { return (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" }
-
 // use returns u's host, which is kept until done is called.
 func (h *Hosts) use(u *url.URL) (_ *host, done func()) {
 	name := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(u.Host), ":80"), ":443")
@@ -135,7 +135,7 @@ func (h *Hosts) Wait(ctx context.Context, u *url.URL) error { return h.admit(ctx
 func (h *Hosts) Check(ctx context.Context, u *url.URL) error { return h.admit(ctx, u, false) }
 
 func (h *Hosts) admit(ctx context.Context, u *url.URL, pace bool) error {
-	if !isWeb(u) {
+	if !weburl.IsHTTP(u) {
 		return nil
 	}
 	at, done := h.use(u)
@@ -184,7 +184,7 @@ func (h *Hosts) pace(ctx context.Context, at *host, gap time.Duration) error {
 			}
 			wait, reserved = time.Until(moment), true
 		}
-		if err := Sleep(ctx, wait); err != nil {
+		if err := pause.For(ctx, wait); err != nil {
 			return err
 		}
 	}
@@ -232,7 +232,7 @@ func (h *Hosts) robots(ctx context.Context, at *host, u *url.URL) (robotsAnswer,
 // Observe learns from a host's answer. After a 429 or 503 every request to that
 // host waits: as long as it asked, or else twice as long each time it still refuses.
 func (h *Hosts) Observe(ctx context.Context, u *url.URL, status int, retryAfter time.Duration) {
-	if !isWeb(u) {
+	if !weburl.IsHTTP(u) {
 		return
 	}
 	at, done := h.use(u)

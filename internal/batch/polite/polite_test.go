@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"bexec/internal/fault"
+	"bexec/internal/pause"
 )
 
 func address(text string) *url.URL {
@@ -88,7 +89,7 @@ func TestRateIsPerHostAndStopsTheItemsClock(t *testing.T) {
 		if got := took(ctx, t, New(Options{Rate: 0.5}), "http://a/", "https://A:443/", "http://a/2", "http://b/", "http://b/"); got != 4*time.Second {
 			t.Fatal(got)
 		}
-		if err := Sleep(ctx, time.Second+1); !errors.Is(err, late) {
+		if err := pause.For(ctx, time.Second+1); !errors.Is(err, late) {
 			t.Fatal(err)
 		}
 	})

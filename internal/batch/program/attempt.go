@@ -15,6 +15,7 @@ import (
 	"bexec/internal/batch/progress"
 	"bexec/internal/batch/runner"
 	"bexec/internal/fault"
+	"bexec/internal/pause"
 )
 
 // How often a lost browser is started again before the run ends, and how many
@@ -70,7 +71,7 @@ func (p *Program) attempt(ctx context.Context, w *worker, a *runner.Attempt) (js
 func (p *Program) relaunch(ctx context.Context) (err error) {
 	defer polite.StopClock(ctx)()
 	for range maxRelaunches {
-		if err = builtins.OpenOwnTab(ctx, false); err == nil || polite.Sleep(ctx, relaunchWait) != nil {
+		if err = builtins.OpenOwnTab(ctx, false); err == nil || pause.For(ctx, relaunchWait) != nil {
 			return nil
 		}
 	}

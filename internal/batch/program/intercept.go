@@ -12,6 +12,7 @@ import (
 	"bexec/builtins"
 	"bexec/internal/batch/polite"
 	"bexec/internal/batch/runner"
+	"bexec/internal/config"
 	"bexec/internal/fault"
 	"bexec/internal/page"
 	"bexec/internal/pyvalue"
@@ -195,7 +196,7 @@ func (c *call) arrive(ctx context.Context, landed wire.Answer) error {
 	if err != nil {
 		return nil
 	}
-	_ = c.After(ctx, u, landed.Status, seconds(landed.RetryAfter))
+	_ = c.After(ctx, u, landed.Status, config.Seconds(landed.RetryAfter).Duration())
 	switch {
 	case polite.Refuses(landed.Status):
 		return nil
@@ -206,8 +207,6 @@ func (c *call) arrive(ctx context.Context, landed wire.Answer) error {
 	}
 	return nil
 }
-
-func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }
 
 // refusal is the HTTPError that http_get would raise, without a body or headers.
 func refusal(address string, status int) error {
@@ -221,6 +220,6 @@ func (p *Program) throttled(ctx context.Context, answer wire.Answer) error {
 	if err != nil {
 		return err
 	}
-	p.hosts.Observe(ctx, u, answer.Status, seconds(answer.RetryAfter))
+	p.hosts.Observe(ctx, u, answer.Status, config.Seconds(answer.RetryAfter).Duration())
 	return fault.New(fetch.StatusError, "HTTP Error 429: the page's own request was refused (%s)", fetch.Show(u)).WithHint("lower --rate")
 }

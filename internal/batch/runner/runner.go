@@ -14,7 +14,9 @@ import (
 
 	"bexec/internal/batch/item"
 	"bexec/internal/batch/polite"
+	"bexec/internal/config"
 	"bexec/internal/fault"
+	"bexec/internal/pause"
 )
 
 // Limits of one item.
@@ -147,7 +149,7 @@ func (p Policy) Do(ctx context.Context, fn Func, it item.Item) (item.Outcome, er
 			return outcome, nil
 		}
 		delay := min(firstDelay<<min(a.failures+crashes-1, 8), maxDelay)
-		if err := polite.Sleep(ctx, delay+rand.N(delay/2)); err != nil {
+		if err := pause.For(ctx, delay+rand.N(delay/2)); err != nil {
 			return item.Outcome{}, err
 		}
 	}
@@ -155,7 +157,7 @@ func (p Policy) Do(ctx context.Context, fn Func, it item.Item) (item.Outcome, er
 
 func (p Policy) attempt(ctx context.Context, fn Func, a *Attempt) (jsontext.Value, error) {
 	late := &fault.Error{Kind: fault.Timeout, Message: "the item ran out of time"}
-	timed, cancel := polite.WithTimeout(context.WithValue(ctx, attemptKey{}, a), time.Duration(min(p.Timeout, 3e9)*float64(time.Second)), late)
+	timed, cancel := polite.WithTimeout(context.WithValue(ctx, attemptKey{}, a), config.Seconds(p.Timeout).Duration(), late)
 	defer cancel()
 	value, err := fn(timed, a)
 	if timed.Err() != nil && ctx.Err() == nil {

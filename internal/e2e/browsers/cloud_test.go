@@ -98,14 +98,6 @@ func (p *provider) counts(t *testing.T, created, billed int32) {
 	}
 }
 
-func killDaemon(t *testing.T, b *testkit.User) {
-	var daemon struct{ PID int }
-	b.Cmd("daemon", "status", "--json").Exit(0).JSON(&daemon)
-	if process, err := os.FindProcess(daemon.PID); daemon.PID == 0 || err != nil || process.Kill() != nil {
-		t.Fatalf("cannot kill the daemon %d", daemon.PID)
-	}
-}
-
 func TestEachProviderStartsServesReconnectsAndStops(t *testing.T) {
 	browser, site := testkit.StartBrowser(t, ""), testkit.Serve(t, testkit.Pages{"/": "<title>far</title>"})
 	for _, a := range apis {
@@ -152,7 +144,7 @@ func TestNoEndingLeavesABrowserBilled(t *testing.T) {
 		"idle exit":       func(_ *testing.T, _ *provider, b *testkit.User) { start(b, "--idle-timeout=0.2") },
 		"killed daemon": func(t *testing.T, p *provider, b *testkit.User) {
 			start(b)
-			killDaemon(t, b)
+			b.KillDaemon()
 			testkit.Eventually(t, "the keeper stops it", func() bool { return p.billed.Load() == 0 })
 			b.Run("page_info()").Exit(5).Err("cloud browser", "has ended")
 		},
@@ -162,7 +154,7 @@ func TestNoEndingLeavesABrowserBilled(t *testing.T) {
 			cmd := b.Command("remote", "start")
 			_ = cmd.Start()
 			testkit.Eventually(t, "the provider is asked", func() bool { return p.created.Load() == 1 })
-			killDaemon(t, b)
+			b.KillDaemon()
 			_ = cmd.Wait()
 		},
 		"failed reconnect": func(_ *testing.T, p *provider, b *testkit.User) {

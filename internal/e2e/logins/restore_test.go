@@ -88,14 +88,7 @@ func TestRestoreSurvivesAKillAndAnIdleExit(t *testing.T) {
 	testkit.Eventually(t, "the session is saved unasked", func() bool {
 		return u.Run(fmt.Sprintf(`assert load_state(%q)["origins"] == 2`, restoreFile(u)), "--session=probe").Code == 0
 	})
-	var daemon struct{ PID int }
-	if u.Cmd("daemon", "status", "--json").JSON(&daemon); daemon.PID <= 0 {
-		t.Fatal("no daemon is running")
-	}
-	process, _ := os.FindProcess(daemon.PID)
-	if err := process.Kill(); err != nil {
-		t.Fatal(err)
-	}
+	u.KillDaemon()
 	testkit.Eventually(t, "the daemon is gone", func() bool {
 		conn, err := net.Dial("unix", config.Home(u.Home).Socket())
 		return err != nil || conn.Close() != nil

@@ -3,7 +3,6 @@ package seeing
 import (
 	"fmt"
 	"maps"
-	"os"
 	"strings"
 	"testing"
 
@@ -66,13 +65,7 @@ func TestRefsAreNotReusedByANewDaemon(t *testing.T) {
 	u := testkit.Alone(t)
 	script := fmt.Sprintf("goto_url(%q)\nprint(find(name='Stop'))", testkit.Serve(t, testkit.Pages{"/": buttons}).URL)
 	before := u.OK(script)
-	var daemon struct {
-		PID int `json:"pid"`
-	}
-	u.Cmd("daemon", "status", "--json").Exit(0).JSON(&daemon)
-	if process, err := os.FindProcess(daemon.PID); daemon.PID <= 0 || err != nil || process.Kill() != nil {
-		t.Fatalf("cannot end this test's daemon, %d: %v", daemon.PID, err)
-	}
+	u.KillDaemon()
 	u.Run("page_info()") // may report the loss
 	if after := u.OK(script); after == before {
 		t.Fatalf("both are %s", after)

@@ -14,6 +14,7 @@ import (
 
 	"bexec/internal/fault"
 	"bexec/internal/guard"
+	"bexec/internal/pause"
 )
 
 const (
@@ -99,10 +100,8 @@ func (g *Gate) accept() {
 			go g.serve(conn)
 			continue
 		}
-		select { // Out of descriptors, unless the gate has closed.
-		case <-g.ctx.Done():
+		if pause.For(g.ctx, 50*time.Millisecond) != nil { // Out of descriptors, unless the gate has closed.
 			return
-		case <-time.After(50 * time.Millisecond):
 		}
 	}
 }

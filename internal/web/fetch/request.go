@@ -18,6 +18,7 @@ import (
 
 	"bexec/internal/fault"
 	"bexec/internal/notice"
+	"bexec/internal/pause"
 )
 
 // Defaults and limits of a request.
@@ -90,7 +91,7 @@ func (c *Client) Do(ctx context.Context, r Request) (*Response, error) {
 			err = x.redirect(response)
 		case asked && retries < maxRetries && x.mayRetry(response.Status, wait):
 			retries++
-			err = pause(ctx, response, wait)
+			err = waitAsAsked(ctx, response, wait)
 		case c.filter != nil:
 			if err = c.filter(ctx, response); err == nil {
 				return response, nil
@@ -264,16 +265,11 @@ func (x *exchange) mayRetry(status int, wait time.Duration) bool {
 	return throttled && safe && !x.NoRetry && wait < time.Until(x.deadline)
 }
 
-func pause(ctx context.Context, r *Response, wait time.Duration) error {
+func waitAsAsked(ctx context.Context, r *Response, wait time.Duration) error {
 	if wait > 0 {
 		notice.Add(ctx, "%s answered %d; trying again in %.0f s, as it asks", r.URL, r.Status, wait.Seconds())
 	}
-	select {
-	case <-time.After(wait):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
+	return pause.For(ctx, wait)
 }
 
 // RetryAfter is how long the server asked to be left alone, if it did.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"bexec/internal/fault"
+	"bexec/internal/weburl"
 )
 
 // Resolve reads a link as a browser does, against base if there is one: spaces,
@@ -47,15 +48,7 @@ func ParseURL(address string) (*url.URL, error) {
 
 // Origin is u's scheme, host and port, in a form that can be compared.
 func Origin(u *url.URL) string {
-	port := u.Port()
-	switch {
-	case port != "":
-	case u.Scheme == "https":
-		port = "443"
-	default:
-		port = "80"
-	}
-	return u.Scheme + "://" + net.JoinHostPort(strings.ToLower(u.Hostname()), port)
+	return u.Scheme + "://" + net.JoinHostPort(strings.ToLower(u.Hostname()), weburl.Port(u))
 }
 
 // Show is u without its credentials, for results and messages.

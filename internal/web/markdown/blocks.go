@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"bexec/internal/clip"
 )
 
 // Block is a heading, a paragraph, a list, a table or a piece of code.
@@ -186,4 +188,4 @@ func keepSection(blocks []Block, keep []bool, heading int, withSubsections bool)
 	}
 }
 
-func foldText(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
+func foldText(text string) string { return strings.ToLower(clip.OneLine(text)) }

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 	"bexec/internal/web/fetch"
 )
@@ -76,7 +77,7 @@ func (d *Document) Absolute(link string) string {
 func (d *Document) Title() string {
 	for n := range Elements(d.Root) {
 		if n.Data == "title" && n.Namespace == "" {
-			return Collapse(RawText(n))
+			return clip.OneLine(RawText(n))
 		}
 	}
 	return ""
@@ -109,8 +110,8 @@ func First(n *html.Node, tag string) *html.Node {
 	return nil
 }
 
-// LookupAttr returns an attribute as written, and whether n has it.
-func LookupAttr(n *html.Node, name string) (string, bool) {
+// lookupAttr returns an attribute as written, and whether n has it.
+func lookupAttr(n *html.Node, name string) (string, bool) {
 	for _, a := range n.Attr {
 		if strings.EqualFold(AttrName(a), name) {
 			return a.Val, true
@@ -129,19 +130,19 @@ func AttrName(a html.Attribute) string {
 
 // Attr returns an attribute as written, or "".
 func Attr(n *html.Node, name string) string {
-	value, _ := LookupAttr(n, name)
+	value, _ := lookupAttr(n, name)
 	return value
 }
 
 // HasAttr reports whether n has the attribute.
 func HasAttr(n *html.Node, name string) bool {
-	_, has := LookupAttr(n, name)
+	_, has := lookupAttr(n, name)
 	return has
 }
 
-// Read is LookupAttr, with href and src made absolute.
+// Read is lookupAttr, with href and src made absolute.
 func (d *Document) Read(n *html.Node, name string) (string, bool) {
-	value, has := LookupAttr(n, name)
+	value, has := lookupAttr(n, name)
 	if has && (strings.EqualFold(name, "href") || strings.EqualFold(name, "src")) {
 		value = d.Absolute(value)
 	}

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"bexec/internal/clip"
 )
 
 // Extract gives one row of values for each element below scope that matches
@@ -35,7 +37,7 @@ func (d *Document) field(n *html.Node, field string) *string {
 		}
 	}
 	if attribute == "" {
-		return new(Collapse(Text(n)))
+		return new(clip.OneLine(Text(n)))
 	}
 	if value, has := d.Read(n, attribute); has {
 		return &value

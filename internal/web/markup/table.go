@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 )
 
@@ -151,7 +152,7 @@ func (g *Grid) Headings(text func(*html.Node) string) []string {
 				parts = append(parts, text(cell))
 			}
 		}
-		headings[x] = Collapse(strings.Join(parts, " "))
+		headings[x] = clip.OneLine(strings.Join(parts, " "))
 	}
 	return headings
 }

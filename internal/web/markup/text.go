@@ -7,9 +7,6 @@ import (
 	"golang.org/x/net/html"
 )
 
-// Collapse trims text and makes each run of white space one space.
-func Collapse(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // RawText joins every text node below n, shown or not.
 func RawText(n *html.Node) string {
 	var b strings.Builder
@@ -54,7 +51,7 @@ func IsUnseen(n *html.Node) bool {
 			return true
 		}
 	}
-	if value, hidden := LookupAttr(n, "hidden"); hidden && value != "until-found" {
+	if value, hidden := lookupAttr(n, "hidden"); hidden && value != "until-found" {
 		return true
 	}
 	for rule := range strings.SplitSeq(Attr(n, "style"), ";") {
@@ -66,8 +63,8 @@ func IsUnseen(n *html.Node) bool {
 	return false
 }
 
-// IsBlock reports whether an element with this tag starts a line by default.
-func IsBlock(tag string) bool {
+// isBlock reports whether an element with this tag starts a line by default.
+func isBlock(tag string) bool {
 	switch tag {
 	case "address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "dialog", "div", "dl", "dt",
 		"fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hgroup", "hr",
@@ -130,7 +127,7 @@ func (w *textWriter) children(n *html.Node, verbatim bool) {
 		case c.Data == "br":
 			w.pending = 0
 			w.write("\n")
-		case IsBlock(c.Data):
+		case isBlock(c.Data):
 			w.separate('\n')
 			w.children(c, verbatim || keepsSpacing(c))
 			w.separate('\n')

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"bexec/internal/clip"
 	"bexec/internal/web/fetch"
 	"bexec/internal/web/markdown"
 	"bexec/internal/web/markup"
@@ -33,7 +34,7 @@ func isFeed(text string) bool {
 	if strings.HasPrefix(start, "{") {
 		return strings.Contains(start, "jsonfeed.org")
 	}
-	return strings.HasPrefix(start, "<") && !startsAsHTML(start) && containsAny(start, []string{"<rss", "<feed ", "<feed>", "<feed\n", "<rdf:RDF"}) != ""
+	return strings.HasPrefix(start, "<") && !startsAsHTML(start) && firstFound(start, []string{"<rss", "<feed ", "<feed>", "<feed\n", "<rdf:RDF"}) != ""
 }
 
 // xmlItem is a channel, feed, item or entry: the formats differ only in their names.
@@ -76,7 +77,7 @@ func (t xmlText) html() string {
 func (x *xmlItem) entry(base *markup.Document) entry {
 	e := entry{date: strings.TrimSpace(cmp.Or(x.PubDate, x.Published, x.Updated, x.Date)), body: x.Encoded.html()}
 	for _, title := range x.Titles {
-		e.title = cmp.Or(e.title, markup.Collapse(html.UnescapeString(title.Text)))
+		e.title = cmp.Or(e.title, clip.OneLine(html.UnescapeString(title.Text)))
 	}
 	for _, link := range x.Links {
 		if address := strings.TrimSpace(cmp.Or(link.Href, link.Text)); e.link == "" && address != "" && (link.Rel == "" || link.Rel == "alternate") {

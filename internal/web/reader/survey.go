@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"bexec/internal/clip"
 	"bexec/internal/web/markdown"
 	"bexec/internal/web/markup"
 )
@@ -72,7 +73,7 @@ func survey(doc *markup.Document, source string) *pageFacts {
 				gate = n
 				text := markup.Text(n)
 				gates.WriteString(text + "\n")
-				p.namedPaywall = p.namedPaywall || paywall && markdown.Size(text) < brief && containsAny(strings.ToLower(text), offerWords) != ""
+				p.namedPaywall = p.namedPaywall || paywall && markdown.Size(text) < brief && firstFound(strings.ToLower(text), offerWords) != ""
 				p.dialogPassword = p.dialogPassword || hasPassword(n)
 			}
 		}
@@ -121,12 +122,12 @@ func refreshTarget(doc *markup.Document, content string) string {
 
 func isNamedPaywall(n *html.Node) bool {
 	names := strings.ToLower(markup.Attr(n, "class") + " " + markup.Attr(n, "id") + " " + markup.Attr(n, "data-testid"))
-	return containsAny(names, []string{"paywall", "regwall", "subscriber-only", "subscribers-only", "piano-offer"}) != ""
+	return firstFound(names, []string{"paywall", "regwall", "subscriber-only", "subscribers-only", "piano-offer"}) != ""
 }
 
 func mayBeGate(n *html.Node) bool {
 	names := markup.Attr(n, "role") + " " + markup.Attr(n, "class") + " " + markup.Attr(n, "id") + " " + n.Data
-	return containsAny(names, []string{"dialog", "modal", "overlay", "wall", "subscri", "locked"}) != ""
+	return firstFound(names, []string{"dialog", "modal", "overlay", "wall", "subscri", "locked"}) != ""
 }
 
 func isShown(n *html.Node) bool {
@@ -160,7 +161,7 @@ func (p *pageFacts) measure(main *html.Node) {
 	for n := range markup.Elements(main) {
 		switch {
 		case n.Data == "h1" && p.headline == "":
-			p.headline = markup.Collapse(markup.Text(n))
+			p.headline = clip.OneLine(markup.Text(n))
 		case n.Data == "form":
 			p.form = true
 			p.sizeOutsideForms -= markdown.Size(markup.Text(n))
@@ -201,7 +202,7 @@ func (p *pageFacts) isPlaceholder(scriptsRan bool) bool {
 	if !scriptsRan && len(p.vacancies) > 0 && (rest == "" || p.size <= p.sizeInFurniture) {
 		return true
 	}
-	return p.size == 0 || p.size < enough && (saysLoading(rest) || rest == "" && saysLoading(p.text) || containsAny(strings.ToLower(p.text), scriptDemands) != "")
+	return p.size == 0 || p.size < enough && (saysLoading(rest) || rest == "" && saysLoading(p.text) || firstFound(strings.ToLower(p.text), scriptDemands) != "")
 }
 
 // unfinished reports whether the page's scripts have content still to add.
@@ -214,7 +215,7 @@ func (p *pageFacts) unfinished(scriptsRan bool) bool {
 		return true
 	case p.size < teaser && slices.ContainsFunc(p.vacancies, p.isMountPoint), p.size < enough*2 && len(p.vacancies) > 0:
 		return true
-	case p.size < enough*2 && !scriptsRan && (p.asksForScript || containsAny(p.inlineCode, drawingCalls) != ""):
+	case p.size < enough*2 && !scriptsRan && (p.asksForScript || firstFound(p.inlineCode, drawingCalls) != ""):
 		return true
 	}
 	return p.size < scant && (!scriptsRan || p.text == p.headline)
@@ -224,7 +225,7 @@ func (p *pageFacts) unfinished(scriptsRan bool) bool {
 // text, one that a script merely names is usually an advertisement's.
 func (p *pageFacts) isMountPoint(id string) bool {
 	return slices.Contains([]string{"root", "app", "app-root", "__next", "__nuxt", "main", "content", "results", "products", "tbody"}, id) ||
-		p.size < brief && containsAny(p.inlineCode, []string{`'` + id + `'`, `"` + id + `"`, "#" + id, id + ".inner", id + ".append", id + ".text"}) != ""
+		p.size < brief && firstFound(p.inlineCode, []string{`'` + id + `'`, `"` + id + `"`, "#" + id, id + ".inner", id + ".append", id + ".text"}) != ""
 }
 
 var (
@@ -243,8 +244,8 @@ func saysLoading(line string) bool {
 	})
 }
 
-// containsAny returns the first of parts that text holds, or "".
-func containsAny(text string, parts []string) string {
+// firstFound returns the first of parts that text holds, or "".
+func firstFound(text string, parts []string) string {
 	for _, part := range parts {
 		if strings.Contains(text, part) {
 			return part

@@ -86,7 +86,7 @@ func (p *pageFacts) wall(status int, diverted bool) (Verdict, string) {
 		return AuthRequired, "it redirects to a login page"
 	case p.password && (titled || p.sizeOutsideForms < enough && p.size < brief), p.dialogPassword && p.size < enough:
 		return AuthRequired, "it asks for a password"
-	case titled && p.size < enough*2 && (p.form || containsAny(strings.ToLower(p.text), []string{"continue with", "sign in with", "log in with"}) != ""):
+	case titled && p.size < enough*2 && (p.form || firstFound(strings.ToLower(p.text), []string{"continue with", "sign in with", "log in with"}) != ""):
 		return AuthRequired, "it is a login page"
 	}
 	return "", ""
@@ -100,12 +100,12 @@ func (p *pageFacts) challenge(status int) string {
 	if slices.Contains(challengeTitles, strings.Trim(title, ".…! ")) && p.size < brief/2 {
 		return fmt.Sprintf("its title is %q", p.title)
 	}
-	mark := containsAny(p.source, challengeMarks)
+	mark := firstFound(p.source, challengeMarks)
 	if mark == "" && !p.password && (status == http.StatusForbidden || status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable) {
-		mark = containsAny(p.source, captchaMarks)
+		mark = firstFound(p.source, captchaMarks)
 	}
 	if mark == "" && !p.password && p.size < scant/2 {
-		mark = containsAny(p.source, captchaMarks[:3])
+		mark = firstFound(p.source, captchaMarks[:3])
 	}
 	return only(mark != "" && !strings.Contains(p.text, mark), "it runs a bot check ("+mark+")")
 }
@@ -154,7 +154,7 @@ type line struct {
 // and are none. size is that of the page's whole text.
 func (l line) demand(size int) (Verdict, string) {
 	text := strings.Trim(l.text, " \t#*[")
-	if markdown.Size(text) > enough || containsAny(text, asideWords) != "" {
+	if markdown.Size(text) > enough || firstFound(text, asideWords) != "" {
 		return "", ""
 	}
 	for _, d := range demands() {
@@ -165,7 +165,7 @@ func (l line) demand(size int) (Verdict, string) {
 		before, _ := utf8.DecodeLastRuneInString(text[:at[0]])
 		opens := at[0] == 0 || text[:at[0]] == "please " || strings.HasPrefix(text, "this ") && at[0] < 20
 		// A help page says "sign in to see your orders"; a wall speaks of the page itself.
-		ofThisPage := d.verdict != AuthRequired || size < enough*2 || !isASCII(text[at[0]:at[1]]) || containsAny(text, selfWords) != ""
+		ofThisPage := d.verdict != AuthRequired || size < enough*2 || !isASCII(text[at[0]:at[1]]) || firstFound(text, selfWords) != ""
 		if ofThisPage && (opens || !l.openingOnly) && !strings.ContainsRune("\"'“‘「`", before) {
 			return d.verdict, text[at[0]:at[1]]
 		}

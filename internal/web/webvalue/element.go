@@ -10,6 +10,7 @@ import (
 	"go.starlark.net/syntax"
 	"golang.org/x/net/html"
 
+	"bexec/internal/clip"
 	"bexec/internal/pyvalue"
 	"bexec/internal/web/markup"
 )
@@ -55,7 +56,7 @@ func (e *Element) String() string {
 	if e.node.Type == html.DocumentNode {
 		return fmt.Sprintf("<Document %q>", e.doc.Title())
 	}
-	return fmt.Sprintf("<Element %s %.40q>", e.node.Data, markup.Collapse(markup.Text(e.node)))
+	return fmt.Sprintf("<Element %s %.40q>", e.node.Data, clip.OneLine(markup.Text(e.node)))
 }
 
 func (e *Element) CompareSameType(op syntax.Token, other starlark.Value, _ int) (bool, error) {

@@ -17,7 +17,7 @@ type Failure struct {
 // NewFailure records why the request for url failed. answer is nil unless a 4xx or 5xx came.
 func NewFailure(url string, cause error, answer *Response) *Failure {
 	var status starlark.Value = starlark.None
-	headers := NewHeaders(nil)
+	headers := newHeaders(nil)
 	if answer != nil {
 		status, headers = starlark.MakeInt(answer.fetched.Status), answer.Headers()
 	}

@@ -31,7 +31,7 @@ func Gather(ctx context.Context, n, workers int, keepGoing bool, request func(ct
 			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 				url, response, err := request(ctx, i)
 				switch {
-				case err != nil && (!keepGoing || ctx.Err() != nil || !IsRequestFailure(err)):
+				case err != nil && (!keepGoing || ctx.Err() != nil || !isRequestFailure(err)):
 					return err
 				case err != nil:
 					results[i] = NewFailure(url, err, response)
@@ -50,8 +50,8 @@ func Gather(ctx context.Context, n, workers int, keepGoing bool, request func(ct
 	return starlark.NewList(results), nil
 }
 
-// IsRequestFailure tells one request's failure from what would fail them all, such as a lost browser.
-func IsRequestFailure(err error) bool {
+// isRequestFailure tells one request's failure from what would fail them all, such as a lost browser.
+func isRequestFailure(err error) bool {
 	switch fault.From(err, fault.Runtime).Kind {
 	case fetch.NetworkError, fetch.StatusError, fault.Timeout, fault.Value, fault.Policy:
 		return true

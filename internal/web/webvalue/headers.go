@@ -21,8 +21,8 @@ type Headers struct {
 	dict   *starlark.Dict
 }
 
-// NewHeaders wraps header, whose names must be canonical.
-func NewHeaders(header http.Header) *Headers {
+// newHeaders wraps header, whose names must be canonical.
+func newHeaders(header http.Header) *Headers {
 	h := &Headers{header: header, dict: starlark.NewDict(len(header))}
 	for _, name := range slices.Sorted(maps.Keys(header)) {
 		put(h.dict, name, headerText(strings.Join(header[name], ", ")))

@@ -38,7 +38,7 @@ func (r *Response) Fetched() *fetch.Response { return r.fetched }
 // Headers are the answer's headers as scripts see them.
 func (r *Response) Headers() *Headers {
 	if r.headers == nil {
-		r.headers = NewHeaders(r.fetched.Header)
+		r.headers = newHeaders(r.fetched.Header)
 	}
 	return r.headers
 }

@@ -104,8 +104,8 @@ func DictUpdate(thread *Thread, d *starlark.Dict, source Value) error {
 	})
 }
 
-// SetHas is item in s.
-func SetHas(s *starlark.Set, item Value) (bool, error) { return s.Has(setKey(s, item)) }
+// setHas is item in s.
+func setHas(s *starlark.Set, item Value) (bool, error) { return s.Has(setKey(s, item)) }
 
-// SetAdd is s.add(item).
-func SetAdd(s *starlark.Set, item Value) error { return s.Insert(setKey(s, item)) }
+// setAdd is s.add(item).
+func setAdd(s *starlark.Set, item Value) error { return s.Insert(setKey(s, item)) }
