@@ -42,6 +42,27 @@ tasks:
       - go build -race -tags {{.TAGS}} -o bin/race/bexec ./cmd/bexec
       - TEST_BEXEC="$PWD/bin/race/bexec" go test -race -count=1 -p 2 -timeout 30m -tags {{.TAGS}} {{.RACED}}
 
+  fuzz:
+    desc: Fuzz each parser in turn (TIME=10s each; ONLY=CSV for the targets whose name holds that)
+    vars:
+      TIME: '{{.TIME | default "10s"}}'
+    cmds:
+      - |
+        status=0
+        for found in $(git grep -oE '^func Fuzz\w*{{.ONLY}}\w*' -- '*_test.go' | sed 's|/[^/]*:func |:|'); do
+          echo "$found"
+          go test -tags {{.TAGS}} -run '^$' -fuzz "^${found#*:}\$" -fuzztime {{.TIME}} -fuzzminimizetime 2s "./${found%:*}" || status=1
+        done
+        exit $status
+
+  soak:
+    desc: Run under load, faults and tenfold sizes, on Linux (CALLS=100000 FAULTS=200 SCALE=10 SEED=1; 0 leaves a part out)
+    deps: [build]
+    env: { SOAK_CALLS: "{{.CALLS}}", SOAK_FAULTS: "{{.FAULTS}}", SOAK_SCALE: "{{.SCALE}}", SOAK_SEED: "{{.SEED}}" }
+    cmds:
+      - task: test-programs
+      - TEST_BEXEC="$PWD/bin/bexec" go test -v -count=1 -timeout 60m -tags {{.TAGS}},soak ./internal/e2e/soak {{.CLI_ARGS}}
+
   lint:
     desc: Run go vet, golangci-lint, eslint and tsc
     deps: [npm]
