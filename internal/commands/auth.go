@@ -84,7 +84,7 @@ func authList(c *cli.Context) error {
 		seed, _ := v.SeedFor(l)
 		rows = append(rows, strings.Join([]string{l.Name, l.URL, l.Username, seed}, "\t"))
 	}
-	return show(c, v.Logins, aligned("NAME\tURL\tUSER\tTOTP", rows, "No logins. Store one with `bexec auth save`."))
+	return show(c, map[string][]vault.Login{"logins": v.Logins}, aligned("NAME\tURL\tUSER\tTOTP", rows, "No logins. Store one with `bexec auth save`."))
 }
 
 func authRemove(c *cli.Context) error {

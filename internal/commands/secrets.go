@@ -134,7 +134,7 @@ func secretsList(c *cli.Context) error {
 		}
 		rows = append(rows, strings.Join([]string{s.Name, strings.Join(append([]string{s.Domain}, s.Allow...), ","), kind, s.Provider}, "\t"))
 	}
-	return show(c, v.Secrets, aligned("NAME\tDOMAINS\tKIND\tPROVIDER", rows, "No secrets. Store one with `bexec secrets set`."))
+	return show(c, map[string][]vault.Secret{"secrets": v.Secrets}, aligned("NAME\tDOMAINS\tKIND\tPROVIDER", rows, "No secrets. Store one with `bexec secrets set`."))
 }
 
 // aligned lays tab-separated rows out under a heading, or gives empty if there are none.

@@ -154,7 +154,7 @@ func TestTOTP(t *testing.T) {
 
 func TestSecretCommands(t *testing.T) {
 	u := testkit.Alone(t)
-	u.Cmd("secrets", "list", "--json").Exit(0).Out("[]")
+	u.Cmd("secrets", "list", "--json").Exit(0).Out(`{"secrets":[]}`)
 	u.Cmd("secrets", "set", "--domain", "a.test", "--name", "x", "oops-visible").Exit(2).Lacks("oops-visible")
 	u.Cmd("secrets", "set", "--domain", "a.test", "--name", "x", "--stdin").Exit(2).Err("empty")
 	setSecret(u, "a.test", "pw", "first-value")
