@@ -44,7 +44,7 @@ func (d *Dir) Follow(ctx context.Context, visit func(Event) error) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-watcher.Events:
-		case <-watcher.Errors: // events were dropped; reading on finds what they announced
+		case <-watcher.Errors: //nolint:errcheck // events were dropped; reading on finds what they announced
 		}
 	}
 	return err

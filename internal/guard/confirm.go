@@ -140,7 +140,7 @@ func (c Confirmations) await(ctx context.Context, p Pending, watcher *fsnotify.W
 		}
 		select {
 		case <-watcher.Events:
-		case <-watcher.Errors:
+		case <-watcher.Errors: //nolint:errcheck // events were dropped; the answer is looked for again
 		case <-expiry.C:
 			expired = true
 		case <-ctx.Done():

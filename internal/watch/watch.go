@@ -73,7 +73,7 @@ func (w watcher) once(ctx context.Context, work func(context.Context) []string) 
 			if w.files[event.Name] && event.Has(fsnotify.Write|fsnotify.Create) {
 				again = time.After(settle)
 			}
-		case <-w.Errors: // events were dropped, and one may have been ours
+		case <-w.Errors: //nolint:errcheck // events were dropped, and one may have been ours
 			again = time.After(settle)
 		case <-again:
 			return
