@@ -61,7 +61,7 @@ func (j *job) run(ctx context.Context, source input.Source, execute Executor) er
 			if !unwritable { // keep what finished at the last moment
 				unwritable = j.record(outcome, outcomes) != nil
 			}
-		case <-ended:
+		case <-ended: //nolint:errcheck // the run has its own error already
 			if len(outcomes) > 0 && !unwritable {
 				_ = j.record(<-outcomes, outcomes) // it runs again if this fails
 			}
