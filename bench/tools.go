@@ -38,12 +38,12 @@ func newTools(program, browser string) (t *tools, err error) {
 	t = &tools{site: newSite(), agentWorkers: map[string]bool{"default": true}}
 	arch := strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
 	// The native binary, not the Node launcher around it.
-	t.agentPath, _ = filepath.Abs("bench/node_modules/agent-browser/bin/agent-browser-" + runtime.GOOS + "-" + arch)
-	t.bexecPath, _ = filepath.Abs(program)
-	var errs [3]error
+	native := "bench/node_modules/agent-browser/bin/agent-browser-" + runtime.GOOS + "-" + arch
+	var errs [4]error
 	t.dir, errs[0] = os.MkdirTemp("", "bench")
 	t.browser, errs[1] = exec.LookPath(browser)
-	errs[2] = os.Chmod(t.agentPath, 0o755)
+	t.agentPath, errs[2] = t.install(native)
+	t.bexecPath, errs[3] = t.install(program)
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
@@ -60,6 +60,16 @@ func newTools(program, browser string) (t *tools, err error) {
 	out, _ := t.node.StdoutPipe()
 	t.nodeOut = bufio.NewReader(out)
 	return t, t.node.Start()
+}
+
+// install copies a program, since how its file was written changes how fast it starts.
+func (t *tools) install(program string) (string, error) {
+	content, err := os.ReadFile(program)
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(t.dir, filepath.Base(program))
+	return path, os.WriteFile(path, content, 0o700)
 }
 
 func (t *tools) close() error {
