@@ -90,7 +90,7 @@ func (m *Matcher) Next() (found bool, err error) {
 func (m *Matcher) candidate(i int) int {
 	p, s := m.program, m.text
 	if p.prefix != "" {
-		if n := strings.Index(s[i:], p.prefix); n >= 0 {
+		if n := indexOf(s[i:], p.prefix); n >= 0 {
 			return i + n
 		}
 		return -1
@@ -283,4 +283,21 @@ func (m *Matcher) lengthen(pc, at, left int) int {
 		m.push(pc, at, left)
 	}
 	return at
+}
+
+// indexOf is strings.Index, which halts at each copy of the prefix's first byte. So
+// this looks for what follows a leading quote, bracket or space, as markup is full of those.
+func indexOf(s, prefix string) int {
+	if len(prefix) < 2 || prefix[0] != '"' && prefix[0] != '<' && prefix[0] != ' ' {
+		return strings.Index(s, prefix)
+	}
+	for at := 0; at < len(s); at++ {
+		n := strings.Index(s[at+1:], prefix[1:])
+		if n < 0 {
+			break
+		} else if at += n; s[at] == prefix[0] {
+			return at
+		}
+	}
+	return -1
 }

@@ -137,3 +137,13 @@ func FuzzMatch(f *testing.F) {
 		}
 	})
 }
+
+func TestIndexOfIsIndex(t *testing.T) {
+	for _, prefix := range []string{`"`, `""`, `"a`, `<a<`, ` a`, `a"`} {
+		for _, s := range []string{"", `"`, `a`, `aa"a`, `"""a`, `a<a<a<`, `aa a"`} {
+			if got, want := indexOf(s, prefix), strings.Index(s, prefix); got != want {
+				t.Errorf("indexOf(%q, %q) = %d, want %d", s, prefix, got, want)
+			}
+		}
+	}
+}
