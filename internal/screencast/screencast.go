@@ -16,6 +16,8 @@ const (
 	jpegQuality = 80
 	// lease is how long a tab goes on casting after the last request for a frame.
 	lease = 5 * time.Second
+	// stillAfter is how long after a change the picture is taken again: the browser may drop the last of a burst.
+	stillAfter = 300 * time.Millisecond
 )
 
 // Frame is one picture of a tab.
@@ -34,6 +36,9 @@ type cast struct {
 	latest  Frame
 	changed chan struct{}
 	expiry  *time.Timer
+	still   *time.Timer
+	// retaking is set while the next picture is one that retake asked for.
+	retaking bool
 }
 
 // Next returns the tab's picture as soon as its Number is above after, or when
@@ -62,8 +67,9 @@ func (c *cast) renew(tab *page.Tab) (Frame, <-chan struct{}) {
 		return c.latest, c.changed
 	}
 	c.changed = make(chan struct{})
+	c.still = time.AfterFunc(stillAfter, func() { c.retake(tab) })
 	unobserve := tab.Observe(c.onEvent)
-	tab.Session.Send(cdppage.CommandStartScreencast, cdppage.StartScreencastParams{Format: "jpeg", Quality: new(int64(jpegQuality))})
+	startCast(tab)
 	c.expiry = time.AfterFunc(lease, sync.OnceFunc(func() {
 		unobserve()
 		c.mu.Lock()
@@ -75,7 +81,28 @@ func (c *cast) renew(tab *page.Tab) (Frame, <-chan struct{}) {
 	return c.latest, c.changed
 }
 
+func startCast(tab *page.Tab) {
+	tab.Session.Send(cdppage.CommandStartScreencast, cdppage.StartScreencastParams{Format: "jpeg", Quality: new(int64(jpegQuality))})
+}
+
+// retake starts the cast again, which makes the browser send the present picture.
+func (c *cast) retake(tab *page.Tab) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.changed != nil {
+		c.retaking = true
+		tab.Session.Send(cdppage.CommandStopScreencast, nil)
+		startCast(tab)
+	}
+}
+
 func (c *cast) onEvent(e page.Event) {
+	if e.Method == "Page.frameStoppedLoading" {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.still.Reset(stillAfter)
+		return
+	}
 	var p struct {
 		Data     []byte `json:"data"`
 		ID       int64  `json:"sessionId"`
@@ -91,6 +118,10 @@ func (c *cast) onEvent(e page.Event) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.changed != nil {
+		if !c.retaking {
+			c.still.Reset(stillAfter)
+		}
+		c.retaking = false
 		c.latest = Frame{c.latest.Number + 1, p.Data, p.Metadata.Width, p.Metadata.Height}
 		close(c.changed)
 		c.changed = make(chan struct{})

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"bexec/internal/testkit"
@@ -16,11 +17,12 @@ func TestMain(m *testing.M) { testkit.Main(m) }
 func TestRecordingShowsEachPage(t *testing.T) {
 	u := testkit.New(t)
 	site := testkit.Serve(t, testkit.Pages{"/": `<body onload="document.body.style.background = location.search.slice(1)">`})
-	u.OK(fmt.Sprintf(`goto_url("%s/?red"); start_recording("a b.webm"); wait(0.5)`, site.URL))
+	u.OK(fmt.Sprintf(`goto_url("%s/?red"); capture_screenshot(); start_recording("a b.webm"); wait(1)`, site.URL))
 	u.Run(`start_recording()`).Exit(1).Err("already recording")
 	u.Run(fmt.Sprintf(`new_tab("%s/?blue"); capture_screenshot(); wait(2); stop_recording()`, site.URL)).Exit(0).Err("Recording saved to")
 	pixels, err := exec.Command("ffmpeg", "-loglevel", "error", "-i", filepath.Join(u.Dir, "a b.webm"), "-vf", "scale=1:1", "-f", "rawvideo", "-pix_fmt", "rgb24", "-").Output()
-	if last := len(pixels) - 3; err != nil || last < 3*30 || pixels[0] < 200 || pixels[2] > 60 || pixels[last] > 60 || pixels[last+2] < 200 {
+	sawRed := slices.ContainsFunc(slices.Collect(slices.Chunk(pixels, 3)), func(rgb []byte) bool { return rgb[0] > 200 && rgb[2] < 60 })
+	if last := len(pixels) - 3; err != nil || last < 3*30 || !sawRed || pixels[last] > 60 || pixels[last+2] < 200 {
 		t.Errorf("want at least 2 s from red to blue, got %v, %v", pixels, err)
 	}
 	u.Run(`stop_recording()`).Exit(1).Err("not recording")
