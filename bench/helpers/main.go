@@ -73,20 +73,20 @@ func run(program string, only *regexp.Regexp) (err error) {
 	rows := make([]string, len(steps))
 	for _, column := range []struct {
 		page string
-		ways []func(step, string) (time.Duration, error)
+		ways []way
 	}{
-		{smallPage, append(b.inProcess(), b.byCall, b.byMCP)},
-		{largePage, append(b.inProcess()[:1], b.byCall)},
+		{smallPage, []way{b.inScript, b.inBatch, b.byCall, b.byMCP}},
+		{largePage, []way{b.inScript, b.byCall}},
 	} {
 		if _, err := b.output("-c", b.opening(column.page)+"\nsnapshot()\nfocus('#b-text')"); err != nil {
 			return err
 		}
 		for i, s := range steps {
-			for _, way := range column.ways {
+			for _, measure := range column.ways {
 				if !only.MatchString(s.helper) {
 					break
 				}
-				took, err := way(s, column.page)
+				took, err := measure(s, column.page)
 				if err != nil {
 					return fmt.Errorf("%s: %w", s.source("PAGE"), err)
 				}
@@ -126,23 +126,24 @@ func (s step) source(page string) string {
 	return s.helper + "(" + strings.ReplaceAll(string(args[1:len(args)-1]), "PAGE", page) + ")"
 }
 
-// inProcess are the ways that time the helper alone, from inside a running script.
-func (b *bench) inProcess() []func(step, string) (time.Duration, error) {
-	script := func(s step, page string) (time.Duration, error) {
-		out, err := b.output("-c", fmt.Sprintf(timed, repeats, s.source(b.site+page))+"print(median)")
-		seconds, _ := strconv.ParseFloat(strings.TrimSpace(string(out)), 64)
-		return time.Duration(seconds * float64(time.Second)), err
-	}
-	batch := func(s step, page string) (time.Duration, error) {
-		body := b.opening(page) + "\nsnapshot()\nfocus('#b-text')\n" + fmt.Sprintf(timed, repeats, s.source(b.site+page)) + "return median"
-		source := "def run(item):\n    " + strings.ReplaceAll(body, "\n", "\n    ")
-		err := errors.Join(os.WriteFile(filepath.Join(b.dir, "job.py"), []byte(source), 0o600), os.WriteFile(filepath.Join(b.dir, "one.txt"), []byte("1"), 0o600))
-		out, failed := b.output("batch", "job.py", "--input", "one.txt")
-		var line struct{ Value float64 }
-		err = errors.Join(err, failed, json.Unmarshal(out, &line))
-		return time.Duration(line.Value * float64(time.Second)), err
-	}
-	return []func(step, string) (time.Duration, error){script, batch}
+// way times a step on a page through one interface.
+type way func(s step, page string) (time.Duration, error)
+
+// inScript and inBatch time the helper alone, from inside a running script.
+func (b *bench) inScript(s step, page string) (time.Duration, error) {
+	out, err := b.output("-c", fmt.Sprintf(timed, repeats, s.source(b.site+page))+"print(median)")
+	seconds, _ := strconv.ParseFloat(strings.TrimSpace(string(out)), 64)
+	return time.Duration(seconds * float64(time.Second)), err
+}
+
+func (b *bench) inBatch(s step, page string) (time.Duration, error) {
+	body := b.opening(page) + "\nsnapshot()\nfocus('#b-text')\n" + fmt.Sprintf(timed, repeats, s.source(b.site+page)) + "return median"
+	source := "def run(item):\n    " + strings.ReplaceAll(body, "\n", "\n    ")
+	err := errors.Join(os.WriteFile(filepath.Join(b.dir, "job.py"), []byte(source), 0o600), os.WriteFile(filepath.Join(b.dir, "one.txt"), []byte("1"), 0o600))
+	out, failed := b.output("batch", "job.py", "--input", "one.txt")
+	var line struct{ Value float64 }
+	err = errors.Join(err, failed, json.Unmarshal(out, &line))
+	return time.Duration(line.Value * float64(time.Second)), err
 }
 
 func (b *bench) byCall(s step, page string) (time.Duration, error) {

@@ -10,6 +10,7 @@ import (
 
 	"bexec/internal/clip"
 	"bexec/internal/notice"
+	"bexec/internal/pause"
 )
 
 // interactiveGrace is how long a parsed page counts as loading while only its pictures and frames are.
@@ -60,9 +61,7 @@ func (t *Tab) untilFilled(ctx context.Context, read func() (empty bool, err erro
 			}
 			return nil
 		}
-		select {
-		case <-time.After(drawing / 4):
-		case <-ctx.Done():
+		if pause.For(ctx, drawing/4) != nil {
 			return ctx.Err()
 		}
 	}

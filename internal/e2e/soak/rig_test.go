@@ -108,25 +108,8 @@ func (r *relay) cut() {
 // running is a command in the background, whose output can be read meanwhile.
 type running struct {
 	cmd            *exec.Cmd
-	stdout, stderr output
+	stdout, stderr testkit.Output
 	ended          chan struct{}
-}
-
-type output struct {
-	mu   sync.Mutex
-	text strings.Builder
-}
-
-func (o *output) Write(data []byte) (int, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.text.Write(data)
-}
-
-func (o *output) String() string {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.text.String()
 }
 
 func start(t *testing.T, u *testkit.User, stdin string, args ...string) *running {

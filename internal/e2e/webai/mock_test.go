@@ -4,7 +4,6 @@
 package webai
 
 import (
-	"bytes"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -208,25 +207,14 @@ func (c *chat) unfinished(id, text string) {
 // running is a command in the background, whose two streams the test can watch as one.
 type running struct {
 	*exec.Cmd
-	mu     sync.Mutex
-	output bytes.Buffer
+	output testkit.Output
 }
 
-func (r *running) Write(p []byte) (int, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.output.Write(p)
-}
-
-func (r *running) printed(text string) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return strings.Contains(r.output.String(), text)
-}
+func (r *running) printed(text string) bool { return strings.Contains(r.output.String(), text) }
 
 func (c *chat) start(args ...string) *running {
 	r := &running{Cmd: c.Command(args...)}
-	r.Stdout, r.Stderr = r, r
+	r.Stdout, r.Stderr = &r.output, &r.output
 	if err := r.Start(); err != nil {
 		c.t.Fatal(err)
 	}
