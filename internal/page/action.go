@@ -3,7 +3,6 @@ package page
 import (
 	"cmp"
 	"context"
-	"sync"
 	"time"
 
 	"bexec/internal/fault"
@@ -12,13 +11,9 @@ import (
 // The scripts are split so that a document parses only those that it needs.
 var (
 	viewLibrary      = embedded("view.js", "lib/timers.js", "act/view.js", "act/forms.js")
-	placementLibrary = embedded("placement.js", "act/placement.js")
+	placementLibrary = onElements("placement.js", "act/placement.js")
 	waitLibrary      = embedded("wait.js", "act/wait.js")
-	actionLibrary    = sync.OnceValue(func() *Library {
-		lib := embedded("act.js", "act/*.js")()
-		lib.Needs = []*Library{elementLibrary()}
-		return lib
-	})
+	actionLibrary    = onElements("act.js", "act/*.js")
 )
 
 // Aim says what to act on, and how long to wait until it can be done.

@@ -79,7 +79,7 @@ func TestFramesInEveryProcess(t *testing.T) {
 		if err != nil || title != "Inner0" {
 			t.Fatal(title, err)
 		}
-		if at, err := frames[2].Placement(ctx); err != nil || at != (Placement{32, 32, 1, 1}) {
+		if at, err := frames[2].Placement(ctx); err != nil || at.Apply(Point{1, 2}) != (Point{33, 34}) {
 			t.Fatal(at, err)
 		}
 	}

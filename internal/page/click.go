@@ -88,6 +88,10 @@ func (a Aim) press(ctx context.Context, p Press, fn string, args ...any) (el Ele
 		if err != nil || missed == "" {
 			return el, true, err
 		}
+		if missed == "unreleased" { // the page may have acted on the press, so it is not repeated
+			return el, true, el.failure(ctx, "was pressed, but the release went to another frame, so there was no click").
+				WithHint("look at the page before trying again")
+		}
 		// A press that nobody saw could not be stopped either, so it is not repeated for long.
 		if missed == "unseen" {
 			if unseen++; unseen == minAttempts {
@@ -117,7 +121,7 @@ func (e Element) regroup(ctx context.Context) error {
 // pressAt presses at a point of the element's frame, and says why if that missed it.
 func (e Element) pressAt(ctx context.Context, at Point, p Press) (missed string, err error) {
 	f, t := e.World.Frame, e.World.Frame.Tab
-	at, guarded, missed, err := f.outward(ctx, at, p.Clicks > 0)
+	to, guarded, missed, err := f.outward(ctx, at, p.Clicks > 0)
 	defer func() {
 		for _, w := range guarded {
 			w.Send("endGuard")
@@ -129,7 +133,7 @@ func (e Element) pressAt(ctx context.Context, at Point, p Press) (missed string,
 	}
 	landings := t.landings.Load()
 	err = f.attempt(ctx, func() error {
-		sent := t.acknowledged(ctx, t.sendClick(at, p)...)
+		sent := t.acknowledged(ctx, t.sendClick(to, p)...)
 		ended := e.World.Send("endGuard")
 		if sent != nil {
 			return sent
@@ -146,34 +150,38 @@ func (e Element) pressAt(ctx context.Context, at Point, p Press) (missed string,
 
 // outward takes a point of the frame to the main frame, checking at each level
 // that nothing lies over it. With guard, it returns the worlds that now stop stray presses.
-func (f *Frame) outward(ctx context.Context, at Point, guard bool) (_ Point, guarded []*World, blocked string, err error) {
+func (f *Frame) outward(ctx context.Context, at Point, guard bool) (to route, guarded []*World, blocked string, err error) {
+	to, inProcess := route{at, f.Session(), at}, true
 	for ; f.Parent() != nil; f = f.Parent() {
 		owner, err := f.Owner(ctx)
 		if err != nil {
-			return at, guarded, "", err
+			return to, guarded, "", err
 		}
 		var step struct {
 			At      Point  `json:"at"`
 			Blocked string `json:"blocked"`
 		}
 		owner.World.Install(actionLibrary())
-		if err = owner.World.Call(ctx, "aimThrough", &step, owner, at, guard); err != nil || step.Blocked != "" {
-			return at, guarded, step.Blocked, err
+		inProcess = inProcess && owner.World.Session == to.session
+		if err = owner.World.Call(ctx, "aimThrough", &step, owner, to.at, guard && inProcess); err != nil || step.Blocked != "" {
+			return to, guarded, step.Blocked, err
 		}
-		if at = step.At; guard {
-			guarded = append(guarded, owner.World)
+		if to.at = step.At; inProcess {
+			if to.local = step.At; guard {
+				guarded = append(guarded, owner.World)
+			}
 		}
 	}
-	return at, guarded, "", nil
+	return to, guarded, "", nil
 }
 
 // sendClick sends the move and all presses together. Alone, a move waits for the next frame.
-func (t *Tab) sendClick(at Point, p Press) []*cdpconn.Reply {
-	replies := []*cdpconn.Reply{t.sendMove(at)}
+func (t *Tab) sendClick(to route, p Press) []*cdpconn.Reply {
+	replies := []*cdpconn.Reply{t.sendMouse(to, mouseEvent{Type: "mouseMoved"})}
 	held, _ := p.modifiers() // check has refused bad ones
 	for count := 1; count <= p.Clicks; count++ {
 		for _, kind := range []string{"mousePressed", "mouseReleased"} {
-			replies = append(replies, t.sendMouse(at, mouseEvent{Type: kind, Button: p.Button, ClickCount: count, Modifiers: held}))
+			replies = append(replies, t.sendMouse(to, mouseEvent{Type: kind, Button: p.Button, ClickCount: count, Modifiers: held}))
 		}
 	}
 	return replies

@@ -15,6 +15,9 @@ const (
 )
 
 type dragOutcome struct {
+	Pressed bool `json:"pressed"`
+	// Due means that an HTML drag should have started, and did not.
+	Due     bool `json:"due"`
 	Started bool `json:"started"`
 	Dropped bool `json:"dropped"`
 }
@@ -36,8 +39,12 @@ func (a Aim) Drag(ctx context.Context, onto Target) error {
 	if err != nil {
 		return err
 	}
-	here.Send("watchDrag")
-	there.Send("watchDrag")
+	// Input overtakes a call that is not waited for.
+	for _, w := range []*World{here, there} {
+		if err := w.Call(ctx, "watchDrag", nil); err != nil {
+			return err
+		}
+	}
 	return here.Frame.attempt(ctx, func() error {
 		if err := a.at(onto).carry(ctx, from); err != nil {
 			return err
@@ -45,6 +52,9 @@ func (a Aim) Drag(ctx context.Context, onto Target) error {
 		var source, target dragOutcome
 		if ok, err := here.Send("dragOutcome").unlessLeaving(ctx, &source); !ok {
 			return err
+		} else if !source.Pressed || source.Due {
+			return fault.New(fault.Element, "%s was not picked up: the page moved under the mouse, or the press went to a field in it", a.Target).
+				WithHint("look at the page, and drag it by a handle or a point")
 		}
 		if ok, err := there.Send("dragOutcome").unlessLeaving(ctx, &target); !ok || !source.Started || target.Dropped {
 			return err
@@ -97,15 +107,15 @@ func (a Aim) spot(ctx context.Context, fn string, args ...any) (Point, *World, e
 		if err != nil {
 			return Point{}, nil, err
 		}
-		at, _, blocked, err := el.World.Frame.outward(ctx, found.At, false)
+		to, _, blocked, err := el.World.Frame.outward(ctx, found.At, false)
 		if err != nil || blocked == "" {
-			return at, el.World, err
+			return to.at, el.World, err
 		}
 		if attempt >= minAttempts && time.Now().After(a.deadline) {
-			return at, nil, el.failure(ctx, "%s (waited %s)", blocked, seconds(a.Timeout))
+			return to.at, nil, el.failure(ctx, "%s (waited %s)", blocked, seconds(a.Timeout))
 		}
 		if err := el.regroup(ctx); err != nil {
-			return at, nil, err
+			return to.at, nil, err
 		}
 	}
 }

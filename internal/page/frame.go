@@ -156,39 +156,3 @@ func (h Handle) contentFrame(ctx context.Context) (*Frame, error) {
 	}
 	return t.Frame(string(described.Node.FrameID))
 }
-
-// Point is a place in CSS pixels.
-type Point struct {
-	X float64 `json:"x"`
-	Y float64 `json:"y"`
-}
-
-// Placement maps a frame's viewport onto that of the main frame.
-type Placement struct {
-	X      float64 `json:"x"`
-	Y      float64 `json:"y"`
-	ScaleX float64 `json:"scaleX"`
-	ScaleY float64 `json:"scaleY"`
-}
-
-// Apply takes a point from the frame's coordinates to the outer ones.
-func (p Placement) Apply(at Point) Point { return Point{p.X + at.X*p.ScaleX, p.Y + at.Y*p.ScaleY} }
-
-// Placement says where the frame's viewport lies in the main frame's.
-func (f *Frame) Placement(ctx context.Context) (Placement, error) {
-	total := Placement{ScaleX: 1, ScaleY: 1}
-	for ; f.Parent() != nil; f = f.Parent() {
-		owner, err := f.Owner(ctx)
-		if err != nil {
-			return total, err
-		}
-		var step Placement
-		owner.World.Install(placementLibrary())
-		if err := owner.World.Call(ctx, "framePlacement", &step, owner); err != nil {
-			return total, err
-		}
-		corner := step.Apply(Point{total.X, total.Y})
-		total = Placement{corner.X, corner.Y, total.ScaleX * step.ScaleX, total.ScaleY * step.ScaleY}
-	}
-	return total, nil
-}

@@ -36,6 +36,15 @@ func embedded(name string, patterns ...string) func() *Library {
 	})
 }
 
+// onElements is embedded for scripts that call the element library.
+func onElements(name string, patterns ...string) func() *Library {
+	return sync.OnceValue(func() *Library {
+		lib := embedded(name, patterns...)()
+		lib.Needs = []*Library{elementLibrary()}
+		return lib
+	})
+}
+
 // elementWorld is World with the element library installed.
 func (f *Frame) elementWorld(ctx context.Context) (*World, error) {
 	w, err := f.World(ctx)

@@ -21,6 +21,18 @@ type pointer struct {
 	buttons int
 }
 
+// route is the way of the mouse to a point of the main frame.
+type route struct {
+	at Point
+	// session is the process that gets the events, and local the point in its top frame. Sent
+	// to the tab, they would go by where the browser last drew its frames, which lags behind a scroll.
+	session *cdpconn.Session
+	local   Point
+}
+
+// toward is the route to whatever the browser finds at the point.
+func (t *Tab) toward(at Point) route { return route{at, t.Session, at} }
+
 // Button is "left", "right", "middle", "back" or "forward".
 type Button string
 
@@ -82,7 +94,7 @@ type mouseEvent struct {
 }
 
 // sendMouse fills in the buttons that are held, and keeps track of the pointer.
-func (t *Tab) sendMouse(at Point, e mouseEvent) *cdpconn.Reply {
+func (t *Tab) sendMouse(to route, e mouseEvent) *cdpconn.Reply {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch e.Type {
@@ -101,12 +113,12 @@ func (t *Tab) sendMouse(at Point, e mouseEvent) *cdpconn.Reply {
 	if e.Buttons = t.pointer.buttons; e.Buttons != 0 {
 		e.Force = 0.5
 	}
-	t.pointer.at, e.X, e.Y = at, at.X, at.Y
-	return t.Session.Send(input.CommandDispatchMouseEvent, e)
+	t.pointer.at, e.X, e.Y = to.at, to.local.X, to.local.Y
+	return to.session.Send(input.CommandDispatchMouseEvent, e)
 }
 
 func (t *Tab) sendMove(at Point) *cdpconn.Reply {
-	return t.sendMouse(at, mouseEvent{Type: "mouseMoved"})
+	return t.sendMouse(t.toward(at), mouseEvent{Type: "mouseMoved"})
 }
 
 // Pointer is where the mouse was last sent.
@@ -120,7 +132,7 @@ func (t *Tab) ClickAt(ctx context.Context, at Point, p Press) error {
 	if _, err := t.pointInView(ctx, &at.X, &at.Y); err != nil {
 		return err
 	}
-	return t.main.act(ctx, func() error { return t.acknowledged(ctx, t.sendClick(at, p)...) })
+	return t.main.act(ctx, func() error { return t.acknowledged(ctx, t.sendClick(t.toward(at), p)...) })
 }
 
 // pointInView refuses a point that no element could be at. Nil means the viewport's middle.
@@ -167,7 +179,7 @@ func (t *Tab) sendButton(b Button, down bool) *cdpconn.Reply {
 	if down {
 		kind = "mousePressed"
 	}
-	return t.sendMouse(t.Pointer(), mouseEvent{Type: kind, Button: b, ClickCount: 1})
+	return t.sendMouse(t.toward(t.Pointer()), mouseEvent{Type: kind, Button: b, ClickCount: 1})
 }
 
 // Wheel turns the mouse wheel at a point, or at the viewport's centre, and
@@ -185,7 +197,7 @@ func (t *Tab) Wheel(ctx context.Context, x, y *float64, by Point) error {
 		// A wheel turned before the first frame is drawn finds nothing to scroll.
 		err := w.Call(ctx, "nextFrame", nil)
 		if err == nil {
-			err = t.acknowledged(ctx, t.sendMove(at), t.sendMouse(at, mouseEvent{Type: "mouseWheel", DeltaX: by.X, DeltaY: by.Y}))
+			err = t.acknowledged(ctx, t.sendMove(at), t.sendMouse(t.toward(at), mouseEvent{Type: "mouseWheel", DeltaX: by.X, DeltaY: by.Y}))
 		}
 		if err == nil {
 			err = w.Call(ctx, "scrollingEnded", nil)

@@ -84,12 +84,6 @@ func (r Reader) Box(ctx context.Context) (*Box, error) {
 	return new(place.applyToBox(box)), err
 }
 
-// applyToBox takes x, y, width and height from a frame's coordinates to the outer ones.
-func (p Placement) applyToBox(box []float64) Box {
-	corner := p.Apply(Point{box[0], box[1]})
-	return Box{corner.X, corner.Y, box[2] * p.ScaleX, box[3] * p.ScaleY}
-}
-
 // Highlight scrolls to the element and outlines it for a while, without waiting for that to end.
 func (r Reader) Highlight(ctx context.Context, lasts time.Duration) error {
 	_, err := readFact[any](ctx, r, readLibrary(), "highlight", lasts.Milliseconds())

@@ -117,7 +117,7 @@ func (t *Tab) locatePoint(ctx context.Context, at Point) (*World, []locator.Step
 		if err != nil {
 			return nil, nil, err
 		}
-		inside := Point{(at.X - place.X) / place.ScaleX, (at.Y - place.Y) / place.ScaleY}
+		inside := place.undo(at)
 		var child string
 		if w.nameFrames(ctx) {
 			err = w.Call(ctx, "(x, y) => frameIds.get(deepElementAt(x, y))", &child, inside.X, inside.Y)

@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"strings"
 	"testing"
 
 	"bexec/internal/testkit"
@@ -88,6 +89,7 @@ func TestDrag(t *testing.T) {
 		{name: "HTML", html: card + bin, script: "drag('#a', '#z')\ndrag('#a', '#z')", state: "log", want: "card,card"},
 		{name: "HTML, far away", html: card + gap + bin, script: "drag('#a', '#z')", state: "log", want: "card"},
 		{name: "HTML, refused", html: card + `<p id=z>No drops</p>`, script: "drag('#a', '#z')", raises: words("did not accept the drop")},
+		{name: "HTML, held by a field", html: `<div draggable=true><input id=a value="A title too long for the field that holds it"></div>` + bin, script: "drag('#a', '#z')", raises: words("was not picked up"), state: "log", want: ""},
 		{name: "missing target", html: `<p id=a onmousedown="log.push('down')">Card</p>`, script: "drag('#a', '#z', timeout=0)", raises: words("no element matches"), state: "log", want: ""},
 		{name: "mouse", html: `<div id=a style="position:absolute;width:40px;height:40px"></div><div id=z style="position:absolute;left:400px;top:300px;width:100px;height:100px"></div><script>
 			a.onmousedown = () => onmousemove = (e) => { if (e.buttons) a.style.cssText += ';z-index:9;left:' + (e.x - 20) + 'px;top:' + (e.y - 20) + 'px' }
@@ -111,6 +113,9 @@ func TestFrames(t *testing.T) {
 		{name: "same site", html: framed("/form", ""), script: work, state: "log", want: "héllo"},
 		{name: "another process", html: framed("OTHER/form", ""), script: work, state: "log", want: "héllo"},
 		{name: "scaled", html: framed("OTHER/form", "transform:scale(.5)"), script: work, state: "log", want: "héllo"},
+		{name: "turned", html: framed("/form", "transform:rotate(150deg) skewX(20deg)"), script: work, state: "log", want: "héllo"},
+		{name: "turned, in another process", html: `<div style="rotate:90deg;scale:-.8 .6;width:500px;zoom:1.2">` + strings.ReplaceAll(framed("OTHER/form", ""), gap, ""), state: "log", want: "héllo",
+			script: "frame('#f')\nfill('#i', 'héllo')\nscroll_into_view('#go')\nbox = get_box('#go')\nframe('main')\nprint(get_text((box['x'] + box['width'] / 2, box['y'] + box['height'] / 2)))\n" + work, prints: "Send"},
 		{name: "taller than the window", html: framed("OTHER/form", "height:2000px"), script: work, state: "log", want: "héllo"},
 		{name: "nested", html: framed("OTHER/middle", ""), script: "frame('inner')\n" + work, state: "log", want: "héllo"},
 		{name: "by ref", html: framed("OTHER/form", ""), script: "found = {e['role'] + e['name']: e for e in elements()}\nfill(found['textbox'], 'ref')\nclick(found['buttonSend'])\nwait_for_js('log.length')", state: "log", want: "ref"},

@@ -217,24 +217,12 @@ async function aimAt(el, purpose, presses) {
  * @returns {{at?: Point, blocked?: string}}
  */
 function aimThrough(owner, inner, guard) {
-  const place = framePlacement(owner);
-  const at = { x: place.x + inner.x * place.scaleX, y: place.y + inner.y * place.scaleY };
+  const { corner, across, down } = framePlacement(owner);
+  const at = { x: corner.x + inner.x * across.x + inner.y * down.x, y: corner.y + inner.x * across.y + inner.y * down.y };
   const hit = deepElementAt(at.x, at.y);
   if (hit !== owner) return { blocked: hit && !containsFlat(hit, owner) ? "is covered by " + describeCover(hit, owner) : "is in a frame that is out of view" };
   if (guard) armGuard(null, 1);
   return { at };
-}
-
-/**
- * The centre of a drop target, which what is being dragged may well cover.
- * @param {Element} el
- */
-function dropPoint(el) {
-  const box = el.getBoundingClientRect();
-  const hidden = !deepElementAt(box.left + box.width / 2, box.top + box.height / 2);
-  el.scrollIntoView({ block: hidden ? "center" : "nearest", inline: "nearest", behavior: "instant" });
-  const [at] = pointsOn(el);
-  return at ? { at } : notYet("is not visible");
 }
 
 /** @param {Element} el */

@@ -10,7 +10,8 @@ function disarmGuard() {
 }
 
 /**
- * Starts to watch. The verdict is "" if the mouse reached el, "unseen" if no event came, or else what went wrong.
+ * Starts to watch. The verdict is "" if the mouse reached el, "unseen" if no event came,
+ * "unreleased" if only the press did, or else what went wrong.
  * @param {Element | null} el null in a frame that no press should come to
  * @param {number} presses 0 for a move alone
  */
@@ -19,16 +20,19 @@ function armGuard(el, presses) {
   const listening = new AbortController();
   /** @type {string | undefined} undefined until the first event */
   let fault;
+  let held = presses > 0;
   const end = () => {
     listening.abort();
     clearTimeout(timer);
-    return fault ?? "unseen";
+    return fault === "" && held ? "unreleased" : (fault ?? "unseen");
   };
   /** @param {MouseEvent} event */
   const watch = (event) => {
     if (!event.isTrusted) return;
+    const down = event.type.endsWith("down");
+    held &&= down;
     if (fault === undefined) {
-      fault = el ? pressFault(el, event) : "is in another frame";
+      fault = !el ? "is in another frame" : presses && !down ? "is still moving" : pressFault(el, event);
       // Go hears of it ahead of any navigation that the press starts.
       if (!fault) reportLanding("");
     } else if (el && !fault && event.type === "pointerup" && presses === 1 && slidAway(el, event)) {
@@ -76,26 +80,4 @@ async function endGuard() {
   const verdict = pressGuard?.();
   await nextTask();
   return verdict;
-}
-
-/** What came of the drag under way. */
-var dragSeen = { started: false, dropped: false };
-
-/** Starts to note the events of HTML drag and drop. */
-function watchDrag() {
-  dragSeen = { started: false, dropped: false };
-  addEventListener("dragstart", noteDrag, true);
-  addEventListener("drop", noteDrag, true);
-}
-
-/** @param {Event} event */
-function noteDrag(event) {
-  if (event.type === "drop") dragSeen.dropped = true;
-  else setTimeout(() => (dragSeen.started = !event.defaultPrevented));
-}
-
-/** What came of the drag, once the page has had its events. */
-async function dragOutcome() {
-  await nextTask();
-  return dragSeen;
 }

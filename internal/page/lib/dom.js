@@ -30,7 +30,8 @@ function shadowOf(el) {
  * @returns {Element | null}
  */
 function parentOrHost(node) {
-  const parent = node.parentNode;
+  // On a form, a field of that name would hide the parent, and make the way up a circle.
+  const parent = node instanceof HTMLFormElement ? Reflect.get(Node.prototype, "parentNode", node) : node.parentNode;
   if (parent instanceof ShadowRoot) return parent.host;
   return parent instanceof Element ? parent : null;
 }
