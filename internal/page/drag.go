@@ -53,7 +53,7 @@ func (a Aim) Drag(ctx context.Context, onto Target) error {
 		if ok, err := here.Send("dragOutcome").unlessLeaving(ctx, &source); !ok {
 			return err
 		} else if !source.Pressed || source.Due {
-			return fault.New(fault.Element, "%s was not picked up: the page moved under the mouse, or the press went to a field in it", a.Target).
+			return fault.New(fault.Element, "%s was not picked up: the page moved under the mouse, or does not let it be dragged now", a.Target).
 				WithHint("look at the page, and drag it by a handle or a point")
 		}
 		if ok, err := there.Send("dragOutcome").unlessLeaving(ctx, &target); !ok || !source.Started || target.Dropped {

@@ -89,7 +89,7 @@ func TestDrag(t *testing.T) {
 		{name: "HTML", html: card + bin, script: "drag('#a', '#z')\ndrag('#a', '#z')", state: "log", want: "card,card"},
 		{name: "HTML, far away", html: card + gap + bin, script: "drag('#a', '#z')", state: "log", want: "card"},
 		{name: "HTML, refused", html: card + `<p id=z>No drops</p>`, script: "drag('#a', '#z')", raises: words("did not accept the drop")},
-		{name: "HTML, held by a field", html: `<div draggable=true><input id=a value="A title too long for the field that holds it"></div>` + bin, script: "drag('#a', '#z')", raises: words("was not picked up"), state: "log", want: ""},
+		{name: "HTML, locked by its style", html: `<style>#a{-webkit-user-drag:none}</style>` + card + bin, script: "drag('#a', '#z')", raises: words("was not picked up"), state: "log", want: ""},
 		{name: "missing target", html: `<p id=a onmousedown="log.push('down')">Card</p>`, script: "drag('#a', '#z', timeout=0)", raises: words("no element matches"), state: "log", want: ""},
 		{name: "mouse", html: `<div id=a style="position:absolute;width:40px;height:40px"></div><div id=z style="position:absolute;left:400px;top:300px;width:100px;height:100px"></div><script>
 			a.onmousedown = () => onmousemove = (e) => { if (e.buttons) a.style.cssText += ';z-index:9;left:' + (e.x - 20) + 'px;top:' + (e.y - 20) + 'px' }
