@@ -32,11 +32,10 @@ type worker struct {
 
 // loadedJob is a submitter's script, as loaded here.
 type loadedJob struct {
-	load sync.Once
-	// One of these is set. failure befalls every item; err is this worker's own.
+	loading sync.Mutex
+	// One of these is set once it is loaded. failure befalls every item.
 	program *program.Program
 	failure *fault.Error
-	err     error
 
 	users int
 	idle  *time.Timer
@@ -75,18 +74,18 @@ func Work(ctx context.Context, address natsq.Address, workers int, machine progr
 	return nil // being told to stop is how a worker ends
 }
 
-func (w *worker) do(ctx context.Context, task *natsq.Task) (err error) {
+func (w *worker) do(ctx context.Context, task *natsq.Task) error {
 	job, done := w.use(task.Run)
 	defer done()
-	job.load.Do(func() { w.loadJob(ctx, job, task) })
-	outcome := item.Outcome{Result: item.Failed(task.Item, job.failure)}
-	switch {
-	case errors.Is(job.err, natsq.ErrWithdrawn):
+	err := w.load(ctx, job, task)
+	if errors.Is(err, natsq.ErrWithdrawn) {
 		task.Drop()
 		return nil
-	case job.err != nil:
-		return job.err
-	case job.program != nil:
+	} else if err != nil {
+		return err
+	}
+	outcome := item.Outcome{Result: item.Failed(task.Item, job.failure)}
+	if job.program != nil {
 		if outcome, err = job.program.Do(ctx, task.Item); err != nil {
 			return err
 		}
@@ -94,21 +93,27 @@ func (w *worker) do(ctx context.Context, task *natsq.Task) (err error) {
 	return task.Finish(ctx, outcome)
 }
 
-func (w *worker) loadJob(ctx context.Context, job *loadedJob, task *natsq.Task) {
-	var spec program.Spec
-	data, err := task.Spec(ctx)
-	if job.err = err; err != nil {
-		return
+// load leaves the job as it was if it returns an error, so that the next item tries again.
+func (w *worker) load(ctx context.Context, job *loadedJob, task *natsq.Task) error {
+	job.loading.Lock()
+	defer job.loading.Unlock()
+	if job.program != nil || job.failure != nil {
+		return nil
 	}
+	data, err := task.Spec(ctx)
+	if err != nil {
+		return err
+	}
+	var spec program.Spec
 	if err = item.Unmarshal(data, &spec); err == nil {
 		w.notify("Running " + spec.Name)
 		job.program, err = program.Open(ctx, &spec, w.machine)
 	}
-	if ctx.Err() != nil || fault.Is(err, fault.Lost) {
-		job.err = err
-	} else if err != nil {
-		job.failure = fault.From(err, fault.Runtime)
+	if err == nil || ctx.Err() != nil || fault.Is(err, fault.Lost) {
+		return err
 	}
+	job.failure = fault.From(err, fault.Runtime)
+	return nil
 }
 
 // use returns the job of one submitter's run, which stays loaded until done is called.

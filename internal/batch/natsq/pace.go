@@ -29,9 +29,9 @@ func (q *Queue) Reserve(ctx context.Context, host string, gap time.Duration) (mo
 			} else if !errors.Is(err, jetstream.ErrKeyNotFound) {
 				return err
 			}
-			// ErrKeyExists is the wrong revision: another worker booked first.
+			// The revision is wrong if another worker booked first.
 			_, err := p.pace.Update(ctx, key, strconv.AppendInt(nil, moment.UnixNano(), 10), revision)
-			if !errors.Is(err, jetstream.ErrKeyExists) {
+			if !errors.Is(err, jetstream.ErrKeyRevisionMismatch) {
 				return err
 			}
 		}

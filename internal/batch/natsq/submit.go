@@ -1,6 +1,7 @@
 package natsq
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -109,8 +110,7 @@ func (s *submission) storeSpec(ctx context.Context, p *parts) error {
 	if err := p.items.Purge(ctx, jetstream.WithPurgeSubject(s.subject("item", s.job, "*"))); err != nil {
 		return err
 	}
-	_, err = p.blobs.PutBytes(ctx, s.job, s.spec)
-	return err
+	return s.putBlob(ctx, p, s.job, s.spec)
 }
 
 func (s *submission) message(it item.Item) *nats.Msg {
@@ -146,7 +146,9 @@ func (s *submission) collect(ctx context.Context, outcomes chan<- item.Outcome) 
 		err := s.persist(ctx, func(ctx context.Context, p *parts) error {
 			pull, cancel := context.WithTimeout(ctx, pullWait)
 			defer cancel()
-			messages, err := (*s.consumer.Load()).Fetch(128, jetstream.FetchContext(pull))
+			consumer := *s.consumer.Load()
+			allowed := cmp.Or(consumer.CachedInfo().Config.MaxRequestBatch, maxPulled) // a server refuses a larger pull whole
+			messages, err := consumer.Fetch(min(maxPulled, allowed), jetstream.FetchContext(pull))
 			if err != nil {
 				return err
 			}

@@ -84,7 +84,8 @@ func (t *Task) keepAlive() {
 	})
 }
 
-// ErrWithdrawn means that the task's job has ended, or has a new script.
+// ErrWithdrawn means that the task's job has ended or has a new script, or that
+// the server has lost the script and its submitter has yet to store it again.
 var ErrWithdrawn = errors.New("the job was withdrawn")
 
 // Spec returns what the submitter gave to Submit.
@@ -111,8 +112,8 @@ func (t *Task) Finish(ctx context.Context, outcome item.Outcome) error {
 	q, blob := t.queue, t.job+"."+rand.Text()
 	return q.persist(ctx, func(ctx context.Context, p *parts) error {
 		msg := &nats.Msg{Subject: q.subject("result", t.job, t.Item.Key.String()), Header: nats.Header{versionHeader: {version}}, Data: body}
-		if int64(len(body)) > q.conn.MaxPayload()-1024 {
-			if _, err := p.blobs.PutBytes(ctx, blob, body); err != nil {
+		if len(body) > q.bodyLimit() {
+			if err := q.putBlob(ctx, p, blob, body); err != nil {
 				return err
 			}
 			msg.Data, msg.Header[blobHeader] = nil, []string{blob}
