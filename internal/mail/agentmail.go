@@ -58,7 +58,7 @@ func (a Account) createInbox(ctx context.Context, route Route) (string, error) {
 }
 
 func (b *agentMailInbox) list(ctx context.Context, limit int, since time.Time) (messages []Summary, err error) {
-	query := url.Values{"limit": {strconv.Itoa(limit)}, "labels": {"received"}} // an inbox also lists what it sent
+	query := url.Values{"limit": {strconv.Itoa(min(limit, maxList))}, "labels": {"received"}} // an inbox also lists what it sent
 	if !since.IsZero() {
 		query.Set("after", since.Add(-time.Second).UTC().Format(time.RFC3339))
 	}
@@ -82,7 +82,7 @@ func (b *agentMailInbox) get(ctx context.Context, id string) (*Message, error) {
 	var m Message
 	status, err := b.call(ctx, http.MethodGet, b.messagesPath()+"/"+url.PathEscape(id), nil, &m)
 	if status == http.StatusNotFound || err == nil && m.ID == "" {
-		return nil, noMessage(id)
+		return nil, errGone
 	}
 	if err != nil {
 		return nil, err

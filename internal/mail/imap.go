@@ -3,23 +3,22 @@ package mail
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"fmt"
-	"net"
-	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapclient"
 
 	"bexec/internal/fault"
-	"bexec/internal/weburl"
 )
 
 const (
 	previewBytes = 64 << 10
+	// maxDated is how many of the last messages added to the folder a listing looks at.
+	maxDated = 2000
+	// maxNamed keeps a command within the 8 KB that servers are asked to take.
+	maxNamed = 700
 	// idleWait bounds the wait for an announcement, which some servers send late.
 	idleWait = 10 * time.Second
 )
@@ -30,12 +29,13 @@ type imapInbox struct {
 	validity uint32
 	arrived  chan struct{}
 	release  func() bool
-	// summaries keeps what a wait has already fetched.
+	// These keep what a wait has already fetched.
+	dates     map[imap.UID]time.Time
 	summaries map[imap.UID]Summary
 }
 
 func openIMAP(ctx context.Context, a Account, route Route) (*imapInbox, error) {
-	b := &imapInbox{server: a.Server, arrived: make(chan struct{}, 1), summaries: map[imap.UID]Summary{}}
+	b := &imapInbox{server: a.Server, arrived: make(chan struct{}, 1), dates: map[imap.UID]time.Time{}, summaries: map[imap.UID]Summary{}}
 	if err := b.dial(ctx, route); err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func openIMAP(ctx context.Context, a Account, route Route) (*imapInbox, error) {
 			WithHint("run `bexec email setup` again; many providers want an app password here, not the account's own")
 	}
 	folder := cmp.Or(a.Folder, "INBOX")
-	selected, err := b.client.Select(folder, &imap.SelectOptions{ReadOnly: true}).Wait()
+	selected, err := b.examine(folder)
 	if err != nil {
 		b.close()
 		return nil, b.failed("opening the folder "+folder, err)
@@ -60,56 +60,16 @@ func openIMAP(ctx context.Context, a Account, route Route) (*imapInbox, error) {
 	return b, nil
 }
 
-// dial connects with TLS, from the start or by STARTTLS. Only what stays on this machine may go without.
-func (b *imapInbox) dial(ctx context.Context, route Route) error {
-	u, err := parseServer(b.server)
-	if err == nil {
-		err = route.check(u)
-	}
-	if err != nil {
-		return err
-	}
-	conn, err := route.dial(ctx, u)
-	if err != nil && route.Proxy != "" {
-		return b.failed("connecting", err).WithHint("mail goes through the session's proxy, which must allow port %s; or read it in a session without one", u.Port())
-	} else if err != nil {
-		return b.failed("connecting", err)
-	}
-	b.release = context.AfterFunc(ctx, func() { _ = conn.Close() })
-	options := &imapclient.Options{
-		TLSConfig:             &tls.Config{ServerName: u.Hostname()},
-		UnilateralDataHandler: &imapclient.UnilateralDataHandler{Mailbox: func(*imapclient.UnilateralDataMailbox) { b.announce() }},
-	}
-	switch {
-	case u.Scheme == "imaps":
-		b.client = imapclient.New(tls.Client(conn, options.TLSConfig), options)
-	case weburl.IsLoopback(u.Hostname()) && route.staysHere():
-		b.client = imapclient.New(conn, options)
-	default:
-		defer time.AfterFunc(requestWait, func() { _ = conn.Close() }).Stop()
-		if b.client, err = imapclient.NewStartTLS(conn, options); err != nil {
-			b.release()
-			return b.failed("starting TLS", err).WithHint("the password is never sent unencrypted; try imaps://%s", u.Hostname())
+// examine opens a folder for reading only.
+func (b *imapInbox) examine(folder string) (*imap.SelectData, error) {
+	options := &imap.SelectOptions{ReadOnly: true}
+	selected, err := b.client.Select(folder, options).Wait()
+	if err != nil && b.client.Caps().Has(imap.CapID) { // NetEase's servers refuse a client that has not named itself
+		if _, refused := b.client.ID(&imap.IDData{Name: "bexec"}).Wait(); refused == nil {
+			return b.client.Select(folder, options).Wait()
 		}
 	}
-	return nil
-}
-
-// parseServer fills in the scheme and the port.
-func parseServer(server string) (*url.URL, error) {
-	address := server
-	if !strings.Contains(address, "://") {
-		if address = "imaps://" + server; strings.HasSuffix(server, ":143") {
-			address = "imap://" + server
-		}
-	}
-	u, err := url.Parse(address)
-	if err != nil || u.Hostname() == "" || u.User != nil || u.Scheme != "imap" && u.Scheme != "imaps" {
-		return nil, fault.New(fault.Usage, "the IMAP server's address is not valid").
-			WithHint("write it like imap.example.com, imaps://HOST:993 or imap://HOST:143, without a user name")
-	}
-	u.Host = net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), map[string]string{"imap": "143", "imaps": "993"}[u.Scheme]))
-	return u, nil
+	return selected, err
 }
 
 func (b *imapInbox) announce() {
@@ -126,17 +86,10 @@ func (b *imapInbox) bound() func() bool {
 
 func (b *imapInbox) list(_ context.Context, limit int, since time.Time) ([]Summary, error) {
 	defer b.bound()()
-	criteria := &imap.SearchCriteria{NotFlag: []imap.Flag{imap.FlagDeleted}}
-	if !since.IsZero() {
-		criteria.Since = since.AddDate(0, 0, -2) // the server compares dates in its own time zone
-	}
-	found, err := b.client.UIDSearch(criteria, nil).Wait()
+	uids, err := b.arrivals(since)
 	if err != nil {
 		return nil, b.failed("listing messages", err)
 	}
-	uids := found.AllUIDs()
-	slices.Sort(uids)
-	slices.Reverse(uids)
 	uids = uids[:min(limit, len(uids))]
 	unread := slices.DeleteFunc(slices.Clone(uids), func(uid imap.UID) bool { return b.summaries[uid].ID != "" })
 	if _, err := b.fetch(previewBytes, unread...); err != nil {
@@ -151,19 +104,50 @@ func (b *imapInbox) list(_ context.Context, limit int, since time.Time) ([]Summa
 	return summaries, nil
 }
 
+// arrivals lists the messages that arrived at or after since, newest first. That is
+// not the order of their UIDs: old mail that is moved into the folder gets new ones.
+func (b *imapInbox) arrivals(since time.Time) ([]imap.UID, error) {
+	criteria := &imap.SearchCriteria{NotFlag: []imap.Flag{imap.FlagDeleted}}
+	if !since.IsZero() {
+		criteria.Since = since.AddDate(0, 0, -2) // the server compares days, each in the message's own time zone
+	}
+	found, err := b.client.UIDSearch(criteria, nil).Wait()
+	if err != nil {
+		return nil, err
+	}
+	uids := found.AllUIDs()
+	slices.Sort(uids)
+	uids = uids[max(0, len(uids)-maxDated):]
+	undated := slices.DeleteFunc(slices.Clone(uids), func(uid imap.UID) bool { return !b.dates[uid].IsZero() })
+	for some := range slices.Chunk(undated, maxNamed) {
+		fetched, err := b.client.Fetch(imap.UIDSetNum(some...), &imap.FetchOptions{UID: true, InternalDate: true}).Collect()
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range fetched {
+			if !f.InternalDate.IsZero() { // as it is in a change of flags that came in between
+				b.dates[f.UID] = f.InternalDate
+			}
+		}
+	}
+	uids = slices.DeleteFunc(uids, func(uid imap.UID) bool { return b.dates[uid].Before(since) })
+	slices.SortFunc(uids, func(x, y imap.UID) int { return cmp.Or(b.dates[y].Compare(b.dates[x]), cmp.Compare(y, x)) })
+	return uids, nil
+}
+
 func (b *imapInbox) get(_ context.Context, id string) (*Message, error) {
 	defer b.bound()()
 	var validity uint32
 	var uid imap.UID
 	if _, err := fmt.Sscanf(id, "%d-%d", &validity, &uid); err != nil || validity != b.validity || uid == 0 {
-		return nil, noMessage(id)
+		return nil, errGone
 	}
 	messages, err := b.fetch(maxMessage, uid)
 	if err != nil {
 		return nil, err
 	}
 	if len(messages) == 0 {
-		return nil, noMessage(id)
+		return nil, errGone
 	}
 	return messages[0], nil
 }

@@ -18,6 +18,9 @@ import (
 // maxList is the most messages that one listing gives.
 const maxList = 50
 
+// maxWaited is how far back a wait looks, in messages.
+const maxWaited = 16 * maxList
+
 const (
 	requestWait  = 30 * time.Second
 	pollInterval = time.Second // where the server cannot announce new mail
@@ -111,6 +114,10 @@ func (b *Inbox) List(ctx context.Context, limit int, since time.Time) ([]Summary
 	if limit < 1 || limit > maxList {
 		return nil, fault.New(fault.Value, "limit is %d; it must be from 1 to %d", limit, maxList)
 	}
+	return b.latest(ctx, limit, since)
+}
+
+func (b *Inbox) latest(ctx context.Context, limit int, since time.Time) ([]Summary, error) {
 	since = since.Truncate(time.Second) // servers keep whole seconds
 	messages, err := b.list(ctx, limit, since)
 	messages = slices.DeleteFunc(messages, func(m Summary) bool { return m.Arrived.Before(since) })
@@ -119,7 +126,16 @@ func (b *Inbox) List(ctx context.Context, limit int, since time.Time) ([]Summary
 }
 
 // Get returns the message with an id from List.
-func (b *Inbox) Get(ctx context.Context, id string) (*Message, error) { return b.get(ctx, id) }
+func (b *Inbox) Get(ctx context.Context, id string) (*Message, error) {
+	m, err := b.get(ctx, id)
+	if errors.Is(err, errGone) {
+		return nil, fault.New(fault.Value, "there is no message with the id %q", id).WithHint("take message_id from email_inbox()")
+	}
+	return m, err
+}
+
+// errGone is what get gives for an id that names no message.
+var errGone = errors.New("no such message")
 
 // ErrNoMatch ends a Wait that reached its limit.
 var ErrNoMatch = errors.New("no message matched")
@@ -131,18 +147,8 @@ func (b *Inbox) Wait(ctx context.Context, since time.Time, limit time.Duration, 
 	defer cancel()
 	seen := map[string]bool{}
 	for {
-		summaries, err := b.List(ctx, maxList, since)
-		if err != nil {
-			return nil, err
-		}
-		for _, s := range summaries {
-			if seen[s.ID] {
-				continue
-			}
-			seen[s.ID] = true
-			if m, err := b.get(ctx, s.ID); err != nil || accept(m) {
-				return m, err
-			}
+		if m, err := b.find(ctx, since, seen, accept); m != nil || err != nil {
+			return m, err
 		}
 		if patience.Err() != nil {
 			return nil, cmp.Or(ctx.Err(), ErrNoMatch)
@@ -151,6 +157,31 @@ func (b *Inbox) Wait(ctx context.Context, since time.Time, limit time.Duration, 
 			return nil, err
 		}
 	}
+}
+
+// find offers accept each message that is not in seen, newest first, and adds it there.
+func (b *Inbox) find(ctx context.Context, since time.Time, seen map[string]bool, accept func(*Message) bool) (*Message, error) {
+	for limit, more := maxList, true; more && limit <= maxWaited; limit *= 2 {
+		summaries, err := b.latest(ctx, limit, since)
+		if err != nil {
+			return nil, err
+		}
+		more = len(summaries) == limit && !seen[summaries[limit-1].ID]
+		for _, s := range summaries {
+			if seen[s.ID] {
+				continue
+			}
+			seen[s.ID] = true
+			m, err := b.get(ctx, s.ID)
+			if errors.Is(err, errGone) { // another client has moved or deleted it
+				continue
+			}
+			if err != nil || accept(m) {
+				return m, err
+			}
+		}
+	}
+	return nil, nil
 }
 
 // Matches reports whether the sender, subject or text holds pattern, as plain
@@ -171,8 +202,4 @@ func sleep(ctx context.Context, wake <-chan struct{}, d time.Duration) error {
 	case <-ctx.Done():
 	}
 	return ctx.Err()
-}
-
-func noMessage(id string) error {
-	return fault.New(fault.Value, "there is no message with the id %q", id).WithHint("take message_id from email_inbox()")
 }

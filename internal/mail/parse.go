@@ -25,32 +25,58 @@ var useCharsets sync.Once
 func parseMessage(raw []byte) *Message {
 	useCharsets.Do(func() { message.CharsetReader = charset.NewReaderLabel })
 	m := &Message{}
-	reader, _ := gomail.CreateReader(bytes.NewReader(raw))
-	if reader == nil {
+	entity, _ := message.Read(bytes.NewReader(raw)) // a body in an unknown encoding or charset stays as it is
+	if entity == nil {
 		m.Text = readable(string(raw))
 		return m.finish()
 	}
-	subject, _ := reader.Header.Subject() // on an error it is the undecoded text
+	header := gomail.Header{Header: entity.Header}
+	subject, _ := header.Subject() // on an error it is the undecoded text
 	m.Subject = readable(subject)
-	m.From, m.To = strings.Join(addresses(reader.Header, "From"), ", "), addresses(reader.Header, "To")
-	for {
-		part, _ := reader.NextPart()
-		if part == nil {
-			return m.finish()
-		}
-		if header, ok := part.Header.(*gomail.InlineHeader); ok {
-			kind, _, _ := header.ContentType()
-			m.addPart(kind, part.Body)
-		}
-	}
+	m.From, m.To = strings.Join(addresses(header, "From"), ", "), addresses(header, "To")
+	_ = entity.Walk(func(_ []int, part *message.Entity, _ error) error {
+		m.addPart(part)
+		return nil
+	})
+	return m.finish()
 }
 
-func (m *Message) addPart(kind string, body io.Reader) {
-	field := map[string]*string{"text/plain": &m.Text, "text/html": &m.HTML}[kind]
-	if field != nil {
-		text, _ := io.ReadAll(body)
-		*field += strings.ReplaceAll(readable(string(text)), "\r\n", "\n")
+func (m *Message) addPart(part *message.Entity) {
+	field := map[string]*string{"": &m.Text, "text/plain": &m.Text, "text/html": &m.HTML}[firstWord(part.Header.Get("Content-Type"))]
+	if field == nil || firstWord(part.Header.Get("Content-Disposition")) == "attachment" {
+		return
 	}
+	body, _ := io.ReadAll(part.Body)
+	text := strings.ReplaceAll(readable(string(body)), "\r\n", "\n")
+	if _, params, _ := part.Header.ContentType(); field == &m.Text && strings.EqualFold(params["format"], "flowed") {
+		text = unflow(text, strings.EqualFold(params["delsp"], "yes"))
+	}
+	if *field != "" && !strings.HasSuffix(*field, "\n") {
+		*field += "\n"
+	}
+	*field += text
+}
+
+// firstWord is a header's value without its parameters, which may be malformed.
+func firstWord(value string) string {
+	value, _, _ = strings.Cut(value, ";")
+	return strings.ToLower(strings.TrimSpace(value))
+}
+
+// unflow joins the lines that the sender wrapped (RFC 3676), perhaps within a link. Quotations stay as they are.
+func unflow(text string, deleteSpace bool) string {
+	var joined strings.Builder
+	for line := range strings.Lines(text) {
+		quoted := line[0] == '>'
+		line = strings.TrimPrefix(line, " ")
+		if start, wrapped := strings.CutSuffix(line, " \n"); wrapped && !quoted && start != "--" {
+			if line = start; !deleteSpace {
+				line += " "
+			}
+		}
+		joined.WriteString(line)
+	}
+	return joined.String()
 }
 
 // readable replaces the bytes of a part that lies about its charset, or was cut within a character.

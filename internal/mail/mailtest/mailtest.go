@@ -77,6 +77,22 @@ func (s *Server) Deliver(arrived time.Time, raw string) {
 	}
 }
 
+// Expunge removes a message, as another client would.
+func (s *Server) Expunge(uid imap.UID) {
+	session := imapmemserver.NewUserSession(s.user)
+	defer session.Close()
+	_, err := session.Select("INBOX", nil)
+	if err == nil {
+		err = session.Store(nil, imap.UIDSetNum(uid), &imap.StoreFlags{Op: imap.StoreFlagsAdd, Silent: true, Flags: []imap.Flag{imap.FlagDeleted}}, nil)
+	}
+	if err == nil {
+		err = session.Expunge(nil, nil)
+	}
+	if err != nil {
+		s.t.Error(err)
+	}
+}
+
 type quiet struct{}
 
 func (quiet) Printf(string, ...any) {}
