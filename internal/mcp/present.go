@@ -11,6 +11,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"bexec/internal/clip"
 	"bexec/internal/fault"
 	"bexec/internal/script"
 )
@@ -21,6 +22,9 @@ const (
 	maxImageBytes = 3 << 20
 	// maxImageSide is in pixels. A model's API may refuse the whole conversation over a longer one.
 	maxImageSide = 8000
+	// maxImagesBytes and maxAsideBytes keep a result under 16 MB, at which a client may hang up.
+	maxImagesBytes = 6 << 20
+	maxAsideBytes  = 64 << 10
 )
 
 func failed(err error) *sdk.CallToolResult {
@@ -36,6 +40,9 @@ func present(result *script.Result, stderr string) *sdk.CallToolResult {
 	}
 	if result.Error != nil {
 		aside = append(aside, script.Describe(result.Error))
+	}
+	for i, text := range aside {
+		aside[i] = clip.Bytes(text, maxAsideBytes)
 	}
 	out := &sdk.CallToolResult{IsError: !result.OK}
 	for _, text := range []string{result.Text, strings.Join(aside, "\n")} {
@@ -59,16 +66,21 @@ func screenshots(files []script.Artifact) (images []sdk.Content, left []string) 
 	if extra := len(files) - maxImages; extra > 0 {
 		files, left = files[extra:], []string{fmt.Sprintf("Only the last %d screenshots are attached.", maxImages)}
 	}
-	for _, file := range files {
+	room := maxImagesBytes
+	for _, file := range slices.Backward(files) {
 		if info, err := os.Stat(file.Path); err == nil && info.Size() > maxImageBytes {
 			left = append(left, file.Path+" is too large to attach; take it with max_dim=1600.")
 		} else if data, err := os.ReadFile(file.Path); err != nil {
 			left = append(left, "Cannot attach a screenshot: "+err.Error())
 		} else if size, _, _ := image.DecodeConfig(bytes.NewReader(data)); max(size.Width, size.Height) > maxImageSide {
 			left = append(left, file.Path+" is too long to attach; take it with max_dim=8000, or in parts with screenshot_clip.")
+		} else if len(data) > room {
+			left = append(left, file.Path+" does not fit beside the later screenshots.")
 		} else {
+			room -= len(data)
 			images = append(images, &sdk.ImageContent{Data: data, MIMEType: http.DetectContentType(data)})
 		}
 	}
+	slices.Reverse(images)
 	return images, left
 }

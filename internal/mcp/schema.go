@@ -1,11 +1,13 @@
 package mcp
 
 import (
+	"slices"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"bexec/builtins"
+	"bexec/internal/guard"
 )
 
 // schema is as much of JSON Schema as a tool's arguments need.
@@ -35,7 +37,10 @@ func toolOf(h *builtins.Helper) *sdk.Tool {
 			input.Required = append(input.Required, p.Name)
 		}
 	}
-	return &sdk.Tool{Name: h.Name, Description: strings.TrimSpace(h.Summary + " " + h.Details), InputSchema: input}
+	// A client may run a read-only tool without asking its user, so that one must not write to a path.
+	writes := slices.ContainsFunc(h.Params(), func(p builtins.Param) bool { return p.IsPath() })
+	hints := &sdk.ToolAnnotations{ReadOnlyHint: (h.Class == guard.Read || h.Class == guard.Snapshot) && !writes}
+	return &sdk.Tool{Name: h.Name, Description: strings.TrimSpace(h.Summary + " " + h.Details), InputSchema: input, Annotations: hints}
 }
 
 func schemaOf(p *builtins.Param) *schema {

@@ -9,12 +9,13 @@ import (
 	"errors"
 	"io"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"bexec/builtins"
 	"bexec/internal/config"
 	"bexec/internal/fault"
-	"bexec/internal/wire"
 )
 
 const instructions = `bexec drives a real browser. Prefer exec: one script can open a page, act, wait and read, in one call.
@@ -41,7 +42,9 @@ type Options struct {
 
 // Serve answers on standard input and output until the client hangs up.
 func Serve(ctx context.Context, o Options) error {
-	server := sdk.NewServer(&sdk.Implementation{Name: "bexec", Version: o.Version}, &sdk.ServerOptions{Instructions: instructions})
+	server := sdk.NewServer(&sdk.Implementation{Name: "bexec", Version: o.Version}, &sdk.ServerOptions{
+		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}, // no logging, and the list never changes
+	})
 	c := newChildren(o)
 	defer c.wait()
 	server.AddTool(&sdk.Tool{Name: "exec", Description: execDescription, InputSchema: objectOf(map[string]*schema{
@@ -49,7 +52,7 @@ func Serve(ctx context.Context, o Options) error {
 		"timeout": {Type: "number", Description: "stop it after this many seconds"},
 	}, "script")}, handle(c.exec))
 	server.AddTool(&sdk.Tool{
-		Name: "help", Description: "Lists the helpers that exec's scripts can call, or explains one.", Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true},
+		Name: "help", Description: "Lists the helpers that exec's scripts can call, or explains one.", Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)},
 		InputSchema: objectOf(map[string]*schema{"topic": {Type: "string", Description: "a helper or a topic; leave it out for the overview"}}),
 	}, handle(c.help))
 	for _, name := range helperTools() {
@@ -62,7 +65,7 @@ func Serve(ctx context.Context, o Options) error {
 		}))
 	}
 	c.addWebAI(server)
-	server.AddReceivingMiddleware(execFirst, reportProgress)
+	server.AddReceivingMiddleware(execFirst, reportProgress, endWith(ctx))
 	if err := server.Run(ctx, &sdk.StdioTransport{}); !errors.Is(err, io.EOF) && ctx.Err() == nil {
 		return err
 	}
@@ -74,11 +77,23 @@ func handle[A any](run func(context.Context, A) *sdk.CallToolResult) sdk.ToolHan
 	return func(ctx context.Context, call *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		var args A
 		if raw := call.Params.Arguments; len(raw) > 0 {
-			if err := wire.Unmarshal(raw, &args); err != nil {
+			if err := json.Unmarshal(raw, &args, json.RejectUnknownMembers(true), jsontext.AllowInvalidUTF8(true)); err != nil {
 				return failed(fault.New(fault.Usage, "the arguments do not fit the tool's schema: %v", err)), nil
 			}
 		}
 		return run(ctx, args), nil
+	}
+}
+
+// endWith cancels the calls when the server is told to stop. The SDK would wait for them.
+func endWith(serving context.Context) sdk.Middleware {
+	return func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
+			defer context.AfterFunc(serving, cancel)()
+			return next(ctx, method, request)
+		}
 	}
 }
 

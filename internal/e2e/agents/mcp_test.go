@@ -6,11 +6,14 @@ package agents
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"image/png"
 	"net/http"
 	"regexp"
 	"strings"
+	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -172,6 +175,71 @@ func TestALongCallReportsProgress(t *testing.T) {
 	params.SetProgressToken("mine")
 	if result, err := session.CallTool(t.Context(), params); err != nil || result.IsError {
 		t.Errorf("%+v, %v", result, err)
+	}
+}
+
+func TestTheServerSaysWhatItOffers(t *testing.T) {
+	c := connect(t, testkit.New(t))
+	if offered, _ := json.Marshal(c.InitializeResult().Capabilities); string(offered) != `{"tools":{}}` {
+		t.Errorf("capabilities: %s", offered)
+	}
+	var readOnly []string
+	for tool := range c.Tools(t.Context(), nil) {
+		if tool.Annotations != nil && tool.Annotations.ReadOnlyHint {
+			readOnly = append(readOnly, tool.Name)
+		}
+	}
+	if fmt.Sprint(readOnly) != "[help read snapshot]" {
+		t.Errorf("read-only: %v", readOnly)
+	}
+	c.call("exec", args{"script": "print(1)", "session": "other"}, true, "session")
+}
+
+func TestAResultFitsTheClientsLimitOnAMessage(t *testing.T) {
+	site := testkit.Serve(t, testkit.Pages{"/": `<body style="margin:0"><canvas width=1280 height=680></canvas><script>
+		const pen = document.querySelector("canvas").getContext("2d"), noise = pen.createImageData(1280, 680);
+		noise.data.forEach((_, i) => noise.data[i] = i % 4 == 3 ? 255 : Math.random() * 256);
+		pen.putImageData(noise, 0, 0)</script>`})
+	c := connect(t, testkit.New(t))
+	script := fmt.Sprintf("goto_url(%q)\nfor n in range(5):\n    capture_screenshot(f'n{n}')", site.URL)
+	if text, images := c.call("exec", args{"script": script}, false, "n2.png does not fit"); len(images) != 2 {
+		t.Errorf("%d images\n%s", len(images), text)
+	}
+	c.call("exec", args{"script": "raise ValueError('x' * 17000000)"}, true, "ValueError")
+}
+
+func TestEndingTheServerStopsItsCalls(t *testing.T) {
+	for _, how := range []string{"end of input", "SIGTERM"} {
+		site, u := testkit.Serve(t, nil), testkit.New(t)
+		var hungUp atomic.Bool
+		site.Handle("/hold", func(_ http.ResponseWriter, r *http.Request) {
+			<-r.Context().Done()
+			hungUp.Store(true)
+		})
+		server := u.Command("mcp")
+		in, _ := server.StdinPipe()
+		out, _ := server.StdoutPipe()
+		if err := server.Start(); err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = server.Process.Kill() })
+		session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.IOTransport{Reader: out, Writer: in}, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		go func() {
+			_, _ = session.CallTool(t.Context(), &mcp.CallToolParams{Name: "exec", Arguments: args{"script": fmt.Sprintf("http_get(%q, timeout=250)", site.URL+"/hold")}})
+		}()
+		testkit.Eventually(t, "the script runs", func() bool { return len(site.Requests("/hold")) > 0 })
+		if how == "SIGTERM" {
+			_ = server.Process.Signal(syscall.SIGTERM)
+		} else {
+			_ = in.Close()
+		}
+		testkit.Eventually(t, how+" stops the script", hungUp.Load)
+		if err := server.Wait(); err != nil {
+			t.Errorf("after %s: %v", how, err)
+		}
 	}
 }
 
