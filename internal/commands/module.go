@@ -102,6 +102,8 @@ func printModuleResult(result *script.Result, limit int) error {
 		Stage     string `json:"stage"`
 		RetryHint string `json:"retryHint"`
 		SessionID string `json:"sessionId,omitzero"`
+		// Partial is the text of an answer that is not whole.
+		Partial *string `json:"partialText,omitzero"`
 		*fault.Error
 	}
 	if err := wire.Unmarshal(result.Outputs[0], &failure); err != nil {

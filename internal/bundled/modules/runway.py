@@ -8,15 +8,20 @@ import time
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
 import _host
-import _tables
-from _common import duration, failure, keeping_tab, matches, number, one_of, origin, selector_missing, sign_in_needed, site_tabs
+from _sites import tables
+from _sites.errors import failure, selector_missing, sign_in_needed
+from _sites.options import duration, number, one_of
+from _sites.patience import until
+from _sites.tabs import keeping_tab, site_tabs
+from _sites.text import matches, on_site
 
+_POLICY = "of runway (read-only)"
 _LOOKING = ["get", "snapshot", "wait", "switch_tab"]
 
 
 def read_only(function, *args, **options):
     """Calls function under that policy: a helper that could act on a page raises PolicyError."""
-    return _host.restricted("of runway (read-only)", _LOOKING, lambda: function(*args, **options))
+    return _host.restricted(_POLICY, _LOOKING, lambda: function(*args, **options))
 
 
 def _guarded(function):
@@ -24,13 +29,13 @@ def _guarded(function):
 
     @functools.wraps(function)
     def wrapper(*args, **options):
-        return _host.restricted("of runway (read-only)", [*_LOOKING, "new_tab"], lambda: function(*args, **options))
+        return _host.restricted(_POLICY, [*_LOOKING, "new_tab"], lambda: function(*args, **options))
 
     return wrapper
 
 
 def _site(surface=None):
-    site = _tables.load("runway")
+    site = tables.load("runway")
     if surface is not None:
         one_of("surface", surface, list(site["paths"]))
     for names in site["required"].values():
@@ -61,8 +66,8 @@ def _enter(site, surface, may_open):
 
 def _describe(site):
     url, selectors = current_tab()["url"], site["selectors"]
-    on_site = origin(url) == origin(site["url"])
-    present = {name: on_site and is_visible(selector) for name, selector in selectors.items()}
+    there = on_site(site, url)
+    present = {name: there and is_visible(selector) for name, selector in selectors.items()}
     surface, text = _surface_of(site, url), get_text()
     # A prompt may hold any words, so only the rest of the page can tell of jobs.
     for typed in extract(selectors["prompt"], "") if present["prompt"] else []:
@@ -73,7 +78,7 @@ def _describe(site):
         return extract(selectors[name], "")[0] if present[name] else None
 
     return {
-        "ok": True, "url": url, "surface": surface, "signedIn": present["sidebar"] and present["credits"] or on_site and not is_logged_out(),
+        "ok": True, "url": url, "surface": surface, "signedIn": present["sidebar"] and present["credits"] or there and not is_logged_out(),
         "credits": first_text("credits"), "model": first_text("model"), "assets": count(selectors["asset"], visible=True), "jobs": jobs,
         "queueGate": bool(matches(site["patterns"]["queueFull"], text)), "present": present,
         "missing": [name for name in site["required"].get(surface, ["sidebar"]) if not present[name]],
@@ -82,12 +87,12 @@ def _describe(site):
 
 def _settled(site, timeout, enough=lambda page: True):
     """Describes the page once it has its controls, or when the time is up."""
-    deadline = time.monotonic() + (site["seconds"]["element"] if timeout is None else timeout)
-    while True:
-        late, page = time.monotonic() >= deadline, _describe(site)
-        if late or not page["missing"] and enough(page) or page["missing"] and is_logged_out():
-            return page
-        time.sleep(0.2)
+
+    def settled():
+        page = _describe(site)
+        return (is_logged_out() if page["missing"] else enough(page)) and page
+
+    return until(site["seconds"]["element"] if timeout is None else timeout, settled) or _describe(site)
 
 
 def _usable(site, page):

@@ -1,7 +1,7 @@
 """`bexec search` for scripts. See docs/search.md."""
 
 import _host
-from _common import number
+from _sites.options import number
 
 
 def search(question, results=None, backend=None, endpoint=None, max_results=None, render="auto"):

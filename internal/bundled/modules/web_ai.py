@@ -7,47 +7,42 @@ import itertools
 import time
 
 import _host
-from _chat import checks, prompt as _prompt, sending, store, uploads, waiting, zips
-from _chat.page import table
-from _common import bad_input, duration, listed, number, one_of
+from _chat import checks, conversation as _conversation, observing, packing, planning, projects, sending, stopping, store, uploads, waiting, zips
+from _chat.vendors import table
+from _sites.errors import bad_input, partial_of
+from _sites.options import duration, listed, number, one_of
 
-status, doctor, snapshot = checks.status, checks.doctor, checks.site_snapshot
-observe_bundle, observe_actions = checks.observe_bundle, checks.observe_actions
-
-_WAIT_OPTIONS = ("timeout", "navigate", "allow_copy_markdown_fallback", "require_source_audit", "source_audit_ratio", "source_audit_scope", "source_audit_date")
-
-
-def _vendor(name):
-    return table(name)["id"] if name else None
+status, doctor = checks.status, checks.doctor
+snapshot, observe_bundle, observe_actions = observing.site_snapshot, observing.observe_bundle, observing.observe_actions
 
 
 def _waiting(session, vendor, options):
     for name in options:
-        one_of("option", name, _WAIT_OPTIONS)
-    return store.chosen(session, _vendor(vendor))
+        one_of("option", name, planning.WAIT_OPTIONS)
+    return store.chosen(session, vendor)
 
 
 def render(prompt=None, **options):
     """Returns the text that send would type, after a first line that holds the session's id."""
-    planned = sending.plan({**options, "prompt": prompt})
-    return {"ok": True, "vendor": planned["site"]["id"], "text": planned["text"], **planned["choice"]}
+    planned = planning.plan({**options, "prompt": prompt})
+    return {"ok": True, "vendor": planned.site["id"], "text": planned.text, **planned.choice}
 
 
 def context_dry_run(prompt=None, full=False, **options):
     """Returns what would be packed and what not. With full, also the package's text."""
-    sending.site_for(options)
-    packed = _prompt.package(options)
+    planning.site_for(options)
+    packed = packing.package(options)
     if not packed:
         raise bad_input("no files are named", "give --context-from-files GLOB or --context-file FILE")
-    problem = packed["problem"] and ": ".join(packed["problem"])
-    return {"ok": True, **_prompt.summary(packed), "problem": problem, **({"text": packed["text"]} if full else {})}
+    problem = packed.problem and ": ".join(packed.problem)
+    return {"ok": True, **packing.summary(packed), "problem": problem, **({"text": packed.text} if full else {})}
 
 
 def context_render(prompt=None, **options):
     """Returns the prompt and its package, as the site would get them."""
-    planned = sending.plan({**options, "prompt": prompt})
-    packed = planned["packed"]
-    return {"ok": True, "text": planned["text"] + ("\n\n" + packed["text"] if packed and packed["transport"] == "upload" else "")}
+    planned = planning.plan({**options, "prompt": prompt})
+    packed = planned.packed
+    return {"ok": True, "text": planned.text + ("\n\n" + packed.text if packed and packed.transport == "upload" else "")}
 
 
 def send(prompt=None, **options):
@@ -73,8 +68,8 @@ def query(prompt=None, follow_up=None, **options):
     if later and (options.get("research") or "deep-research" in listed(options.get("tool"))):
         raise bad_input("--follow-up cannot go with deep research", "ask afterwards with --session ID")
     if not all(text.strip() for text in later):
-        raise bad_input("a follow-up is empty")
-    common = {name: options[name] for name in (*_WAIT_OPTIONS, "deadline") if name in options}
+        raise bad_input("a follow-up is empty", "give each --follow-up a text, or leave it out")
+    common = {name: options[name] for name in (*planning.WAIT_OPTIONS, "deadline") if name in options}
     turns = []
     # The turns are held until the last is answered, so a query that is run again takes up where it broke off.
     for text in [None, *later]:
@@ -108,7 +103,7 @@ def watch(session=None, report=print, vendor=None, interval=15, max_iterations=N
     try:
         result = waiting.poll(record, options, tick)
     except Exception as error:
-        tell("timeout" if record["status"] == "timeout" and isinstance(error, TimeoutError) else "error", error=str(error))
+        tell("timeout" if record["status"] == "timeout" and isinstance(error, TimeoutError) else "error", error=str(error), **partial_of(error))
         raise
     if result["status"] == "complete":
         tell("complete", answerText=result["answerText"])
@@ -116,53 +111,43 @@ def watch(session=None, report=print, vendor=None, interval=15, max_iterations=N
 
 
 def stop(session=None, vendor=None):
-    """Stops an answer, which is then never returned. One that has ended is left as it is."""
-    record = store.chosen(session, _vendor(vendor))
+    """Stops an answer, which is then only returned as partialText. One that has ended is left as it is."""
+    record = store.chosen(session, vendor)
     if record["status"] in store.WAITING:
-        waiting.stop(table(record["vendor"]), record)
+        stopping.stop(table(record["vendor"]), record)
     return store.public(record)
 
 
 def sessions(vendor=None, status=None, limit=None):
     """Lists the stored sessions, newest first."""
-    if status:
-        one_of("status", status, store.STATUSES)
-    found = (record for record in store.newest_first(_vendor(vendor)) if status in (None, record["status"]))
+    found = store.newest_first(vendor, status)
     keys = ("sessionId", "vendor", "status", "createdAt", "conversationUrl", "prompt")
     return [{key: record[key] for key in keys} for record in itertools.islice(found, number("--limit", limit))]
 
 
-def _named(session):
-    if not session:
-        raise bad_input("no session is named", "`bexec web-ai sessions list` gives the ids")
-    return store.get(session)
-
-
 def show(session=None):
     """Returns a stored session, without looking at the site."""
-    return store.public(_named(session))
+    return store.public(store.get(session))
 
 
 def resume(session=None, **options):
     """The same as poll, for a session that must be named."""
-    return poll(_named(session), **options)
+    return poll(store.get(session), **options)
 
 
 def reattach(session=None, navigate=True):
     """Makes a session's conversation the current tab, reopening it if need be."""
-    record = _named(session)
-    waiting.attach(table(record["vendor"]), record)
+    record = store.get(session)
+    _conversation.attach(table(record["vendor"]), record)
     return store.public(record)
 
 
 def prune(older_than="30d", status=None):
     """Deletes old sessions with their files, and returns their ids. One that is within its deadline stays unless its status is named."""
     before, removed = time.time() - duration("--older-than", older_than), []
-    if status:
-        one_of("status", status, store.STATUSES)
-    for record in store.newest_first():
+    for record in store.newest_first(status=status):
         awaited = not status and store.in_use(record) and store.seconds_of(record["deadlineAt"]) > time.time()
-        if status in (None, record["status"]) and store.seconds_of(record["createdAt"]) <= before and not awaited:
+        if store.seconds_of(record["createdAt"]) <= before and not awaited:
             _host.remove_record(record["sessionId"])
             removed.append(record["sessionId"])
     return removed
@@ -170,7 +155,7 @@ def prune(older_than="30d", status=None):
 
 def code(prompt=None, conversation=None, output_zip=None, multi_zip=False, output_dir=None, **options):
     """Has ChatGPT build a project, and saves its zip. "artifacts" lists what was saved."""
-    site = sending.site_for(options)
+    site = planning.site_for(options)
     to = zips.destination(site, output_zip, multi_zip, output_dir, options.get("overwrite"))
     if conversation:
         options["url"] = zips.conversation_url(site, conversation)
@@ -186,7 +171,7 @@ def _address(record):
 
 def code_extract(session=None, vendor=None, url=None, conversation=None, output_zip=None, multi_zip=False, output_dir=None, overwrite=False):
     """Saves the zips of a conversation, and sends nothing."""
-    record = store.chosen(session, _vendor(vendor)) if session else None
+    record = store.chosen(session, vendor) if session else None
     site = table(record["vendor"] if record else vendor)
     to = zips.destination(site, output_zip, multi_zip, output_dir, overwrite)
     url = zips.conversation_url(site, conversation or url or record and _address(record))
@@ -195,7 +180,7 @@ def code_extract(session=None, vendor=None, url=None, conversation=None, output_
 
 def project_sources(chatgpt_url=None, file=None, dry_run=False, vendor=None):
     """Adds any files to a ChatGPT project, and returns the names of its sources. A dry run only checks the arguments."""
-    site, paths = uploads.project_site(vendor, chatgpt_url), uploads.checked(file)
+    site, paths = projects.site_of(vendor, chatgpt_url), uploads.checked(file)
     if dry_run:
         return {"ok": True, "url": chatgpt_url, "wouldAdd": paths}
-    return {"ok": True, "url": chatgpt_url, "sources": uploads.project_sources(site, chatgpt_url, paths), "added": paths}
+    return {"ok": True, "url": chatgpt_url, "sources": projects.sources(site, chatgpt_url, paths), "added": paths}

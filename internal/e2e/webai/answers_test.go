@@ -42,7 +42,8 @@ func TestAPauseWithNoStopButtonIsNotTheEnd(t *testing.T) {
 	c.set(1, func(t *turn) {
 		t.HTML, t.Done = `<p>Because</p><p class="text-token-text-error">Network error</p>`, true
 	})
-	c.ai("poll", id).Exit(1).Err("provider.answer-failed", "Network error").Lacks("Because")
+	c.ai("poll", id).Exit(1).Err("provider.answer-failed", "Network error")
+	c.partial(id, "provider.answer-failed", "Because\n\nNetwork error")
 	c.sent(1)
 }
 
@@ -112,20 +113,22 @@ func TestTheSamePromptFromTwoProcessesGoesOnce(t *testing.T) {
 	c.ai("poll").Exit(2).Err("session.target-ambiguous", id, again)
 
 	c.stream(2, "<p>A stump</p>")
+	c.shows(again, "A stump")
 	poll := c.start("web-ai", "watch", again, "--json")
 	c.awaits(poll, `"type": "watch.tick"`)
 	c.answers("stopped", "stop", again)
 	c.ends(poll, 1, "session.stopped")
-	if !c.sent(2).Stopped || poll.printed("stump") {
+	if !c.sent(2).Stopped || poll.printed("answerText") {
 		t.Error("the site goes on, or the stump was returned")
 	}
+	c.partial(again, "session.stopped", "A stump")
 }
 
 func TestASendThatTheSiteDoesNotConfirmIsNotRepeated(t *testing.T) {
 	c := newChat(t, "chatgpt", numbered)
 	c.answers("Answer 1.", "query", "Warm up")
 	c.with(func() { c.refuses = true })
-	c.table(object{"seconds": object{"commit": 1, "element": 2}})
+	c.table(object{"seconds": object{"commit": 0.3, "element": 0.3}})
 	for range 2 {
 		c.ai("query", "Hello", "--reuse-tab").Exit(1).Err("provider.commit-not-verified", "--resend").Lacks("Answer 1")
 	}
@@ -168,17 +171,17 @@ func TestALoginWall(t *testing.T) {
 
 func TestAChangedSelectorIsNamedAndCanBeOverridden(t *testing.T) {
 	for _, change := range []struct {
-		vendor, name, was, now, selector string
-		sent                             int
+		vendor, name, was, now, selector, wait string
+		sent                                   int
 	}{
-		{"chatgpt", "input", `id="prompt-textarea"`, `id="box"`, "#box", 0},
-		{"chatgpt", "answer", `role="assistant"`, `role="model"`, "[data-message-author-role=model]", 1},
-		{"gemini", "done", `"complete"`, `"over"`, ".over", 1},
+		{"chatgpt", "input", `id="prompt-textarea"`, `id="box"`, "#box", "element", 0},
+		{"chatgpt", "answer", `role="assistant"`, `role="model"`, "[data-message-author-role=model]", "stall", 1},
+		{"gemini", "done", `"complete"`, `"over"`, ".over", "stall", 1},
 	} {
 		t.Run(change.name, func(t *testing.T) {
 			c := newChat(t, change.vendor, numbered)
 			c.with(func() { c.rewrite = strings.NewReplacer(change.was, change.now) })
-			c.table(object{"seconds": object{"settle": 0.15, "stall": 0.5, "element": 2}})
+			c.table(object{"seconds": object{"settle": 0.15, change.wait: 0.3}})
 			query := []string{"query", "--vendor", change.vendor, "Hello"}
 			c.ai(query...).Exit(1).Err("provider.selector-missing", "'"+change.name+"'", change.vendor+".json").Lacks("Answer 1")
 			c.sent(change.sent)
@@ -188,16 +191,4 @@ func TestAChangedSelectorIsNamedAndCanBeOverridden(t *testing.T) {
 			c.sent(1)
 		})
 	}
-}
-
-// Grok has no sign for "done", so a stop button that is never seen must not pass for one that has gone.
-func TestAChangedStopButtonDoesNotMakeAPauseFinal(t *testing.T) {
-	c := newChat(t, "grok", func(_ int, t *turn) { t.HTML = `<pre>Half<button aria-label="Copy"></button></pre>` })
-	c.with(func() { c.rewrite = strings.NewReplacer("Stop model response", "Halt") })
-	c.table(object{"seconds": object{"settle": 0.15, "stall": 0.5}})
-	c.ai("query", "--vendor", "grok", "Hello").Exit(1).Err("provider.selector-missing", "'busy'").Lacks("Half")
-	c.table(nil)
-	c.finish(1, "<p>Whole</p>")
-	c.answers("Whole", "poll")
-	c.sent(1)
 }

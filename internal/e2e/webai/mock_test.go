@@ -13,7 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -36,6 +36,8 @@ type turn struct {
 	HTML, Card string
 	// Quiet hides the stop button of an answer that is not done.
 	Done, Quiet, Stopped bool
+	// Drop ends the stream, though not the answer: "reset" with an error, "close" without one.
+	Drop string
 }
 
 // chat is a mock site, and a user whose tables point every vendor at it.
@@ -46,6 +48,8 @@ type chat struct {
 	vendor string
 
 	mu      sync.Mutex
+	changed chan struct{}
+	prompts int
 	turns   []*turn
 	uploads []string
 	// reply answers a new turn. Without it, the test does, through set.
@@ -54,13 +58,15 @@ type chat struct {
 	page    string
 	rewrite *strings.Replacer
 	refuses bool
+	// forgets makes the site's API know no conversation.
+	forgets bool
 }
 
 func numbered(n int, t *turn) { t.HTML, t.Done = fmt.Sprintf("<p>Answer %d.</p>", n), true }
 
 func newChat(t *testing.T, vendor string, reply func(int, *turn)) *chat {
 	t.Parallel()
-	c := &chat{Server: testkit.Serve(t, nil), User: testkit.Alone(t), t: t, vendor: vendor, reply: reply, rewrite: strings.NewReplacer()}
+	c := &chat{Server: testkit.Serve(t, nil), User: testkit.Alone(t), t: t, vendor: vendor, reply: reply, changed: make(chan struct{}), rewrite: strings.NewReplacer()}
 	c.table(nil)
 	c.handle("/", func(w http.ResponseWriter, _ *http.Request) {
 		page := c.page
@@ -70,7 +76,8 @@ func newChat(t *testing.T, vendor string, reply func(int, *turn)) *chat {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		fmt.Fprint(w, page)
 	})
-	c.handle("/api/send", c.accept)
+	c.serveStreams()
+	c.serveHistory()
 	c.handle("/api/upload", func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		c.uploads = append(c.uploads, string(body))
@@ -81,34 +88,14 @@ func newChat(t *testing.T, vendor string, reply func(int, *turn)) *chat {
 		last.Done, last.Stopped = true, true
 	})
 	c.handle("/api/thread/{id}", func(w http.ResponseWriter, r *http.Request) {
-		var thread []*turn
-		for _, t := range c.turns {
-			if t.Conversation == r.PathValue("id") {
-				thread = append(thread, t)
-			}
-		}
-		_ = json.NewEncoder(w).Encode(thread)
+		fmt.Fprint(w, c.thread(r.PathValue("id")))
 	})
 	return c
 }
 
-func (c *chat) accept(w http.ResponseWriter, r *http.Request) {
-	sent := &turn{}
-	if err := json.NewDecoder(r.Body).Decode(sent); err != nil || c.refuses {
-		http.Error(w, "refused", http.StatusServiceUnavailable)
-		return
-	}
-	if c.turns = append(c.turns, sent); sent.Conversation == "" {
-		sent.Conversation = fmt.Sprint("talk-", len(c.turns))
-	}
-	for name, id := range sent.Files {
-		n, _ := strconv.Atoi(id)
-		sent.Files[name] = c.uploads[n]
-	}
-	if c.reply != nil {
-		c.reply(len(c.turns), sent)
-	}
-	fmt.Fprint(w, sent.Conversation)
+func (c *chat) thread(conversation string) string {
+	data, _ := json.Marshal(slices.DeleteFunc(slices.Clone(c.turns), func(t *turn) bool { return t.Conversation != conversation }))
+	return string(data)
 }
 
 func (c *chat) handle(pattern string, handler http.HandlerFunc) {
@@ -119,6 +106,8 @@ func (c *chat) with(change func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	change()
+	close(c.changed)
+	c.changed = make(chan struct{})
 }
 
 type object = map[string]any
@@ -165,14 +154,15 @@ func (c *chat) finish(n int, html string) { c.set(n, func(t *turn) { t.HTML, t.D
 // sent checks by the server's log that Send was pressed exactly n times, and returns the last turn.
 func (c *chat) sent(n int) (last turn) {
 	c.t.Helper()
-	if got := c.Requests("/api/send"); len(got) != n {
-		c.t.Fatalf("the site got %d prompts, want %d", len(got), n)
-	}
+	var got int
 	c.with(func() {
-		if len(c.turns) > 0 {
+		if got = c.prompts; len(c.turns) > 0 {
 			last = *c.turns[len(c.turns)-1]
 		}
 	})
+	if got != n {
+		c.t.Fatalf("the site got %d prompts, want %d", got, n)
+	}
 	return last
 }
 
@@ -194,11 +184,16 @@ func (c *chat) answers(want string, args ...string) {
 	}
 }
 
+// shows makes the session's conversation the current tab, and waits for the text there.
+func (c *chat) shows(id, text string) {
+	c.t.Helper()
+	c.OK(fmt.Sprintf("import web_ai\nweb_ai.reattach(%q)\nexpect_text(%q, timeout=60)", id, text))
+}
+
 // unfinished checks that a poll, with the page showing this text, gives a timeout and no answer.
 func (c *chat) unfinished(id, text string) {
 	c.t.Helper()
-	c.ai("sessions", "reattach", id).Exit(0)
-	c.OK(fmt.Sprintf("expect_text(%q, timeout=60)", text))
+	c.shows(id, text)
 	if got := c.ai("poll", id, "--timeout", "0.5").Exit(124).Err("provider.poll-timeout", id); got.Stdout != "" {
 		c.t.Fatal(got)
 	}

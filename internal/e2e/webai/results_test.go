@@ -5,7 +5,6 @@ package webai
 import (
 	"archive/zip"
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"image"
 	"image/png"
@@ -81,31 +80,10 @@ func zipOf(names ...string) string {
 }
 
 func TestCodeZips(t *testing.T) {
-	const token = "the-access-token"
 	said := []string{"/mnt/data/result.zip", "Nothing to pack.", "/mnt/data/result.zip and /mnt/data/docs.zip"}
 	zips := map[string]string{"a0 result.zip": zipOf("PLAN.md", "one.py"), "a2 result.zip": zipOf("two.py"), "a2 docs.zip": zipOf("docs.md")}
 	c := newChat(t, "chatgpt", func(n int, t *turn) { t.HTML, t.Done = said[n-1], true })
-	c.handle("/api/auth/session", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, `{"accessToken": %q}`, token) })
-	api := func(pattern string, answer func(*http.Request) any) {
-		c.handle("/backend-api/conversation/talk-1"+pattern, func(w http.ResponseWriter, r *http.Request) {
-			if r.Header.Get("Authorization") != "Bearer "+token {
-				w.WriteHeader(http.StatusUnauthorized)
-			}
-			_ = json.NewEncoder(w).Encode(answer(r))
-		})
-	}
-	api("", func(*http.Request) any {
-		mapping, parent := object{}, ""
-		for n, turn := range c.turns {
-			for _, m := range [][3]string{{"u", "user", turn.Prompt}, {"a", "assistant", turn.HTML}} {
-				id := fmt.Sprint(m[0], n)
-				mapping[id] = object{"parent": parent, "message": object{"id": id, "author": object{"role": m[1]}, "content": object{"parts": m[2:]}}}
-				parent = id
-			}
-		}
-		return object{"mapping": mapping, "current_node": parent}
-	})
-	api("/interpreter/download", func(r *http.Request) any {
+	c.api("/backend-api/conversation/talk-1/interpreter/download", func(r *http.Request) any {
 		return object{"download_url": "/files/" + r.FormValue("message_id") + " " + filepath.Base(r.FormValue("sandbox_path"))}
 	})
 	c.handle("/files/{name}", func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, zips[r.PathValue("name")]) })
@@ -119,7 +97,7 @@ func TestCodeZips(t *testing.T) {
 	}
 	c.with(func() { zips["a2 result.zip"] = zipOf("../outside.py") })
 	c.ai("code-extract").Exit(1).Err("code.invalid-zip")
-	if c.sent(3); strings.Contains(c.Read(filepath.Join(c.SessionDir(), "events.jsonl")), token) {
+	if c.sent(3); strings.Contains(c.Read(filepath.Join(c.SessionDir(), "events.jsonl")), accessToken) {
 		t.Error("the event log holds the site's token")
 	}
 }

@@ -4,9 +4,10 @@ import json
 import sys
 
 import web_ai
-from _bexec_commands import as_json, carry_out, request, say
+from _bexec_commands import as_json, carry_out, partial_text, request, say
 from _chat.outputs import with_sources
-from _common import bad_input, failure, one_of
+from _sites.errors import bad_input, failure
+from _sites.options import one_of
 
 
 def answer_text(result):
@@ -51,7 +52,8 @@ def sources_text(result):
 
 def event_text(event):
     detail = event.get("answerText") or event.get("error") or (f"{event['chars']} characters so far" if "chars" in event else event["sessionId"])
-    return f"{event['type']}  {detail}"
+    partial = "\n" + partial_text(event) if event.get("partialText") else ""
+    return f"{event['type']}  {detail}{partial}"
 
 
 def indented(result):

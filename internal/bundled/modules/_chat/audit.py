@@ -2,7 +2,9 @@
 
 import re
 
-from _common import failure, matches, number
+from _sites.errors import failure
+from _sites.options import number
+from _sites.text import matches
 
 ADDRESS = r"https?://\S+"
 ABSENCE = r"\bno (official|public|known|evidence|record|such)\b|\b(not|n't) (exist|find|found|available|documented)\b|없습니다|없다|不存在|存在しない|ありません"

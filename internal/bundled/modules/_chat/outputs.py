@@ -4,8 +4,9 @@ import os
 
 import _host
 from _chat import store
-from _chat.page import run, until
-from _common import failure, selector_missing
+from _chat.page import run
+from _sites.errors import bad_input, failure, selector_missing
+from _sites.patience import until
 
 SIGNATURES = {b"\x89PNG": (".png",), b"\xff\xd8\xff": (".jpg", ".jpeg"), b"RIFF": (".webp",), b"GIF8": (".gif",)}
 
@@ -48,8 +49,13 @@ def copied(site, record):
 def fetch(url, what, code):
     response = browser_fetch(url, binary=True, timeout=120, return_error=False)
     if not response.ok:
-        raise failure(RuntimeError, code, f"the site answered {response.status_code} for {what}")
+        raise failure(RuntimeError, code, f"the site answered {response.status_code} for {what}", "try again; the conversation on the site still has it")
     return response.content
+
+
+def check_free(path, overwrite):
+    if os.path.isdir(path) or os.path.exists(path) and not overwrite:
+        raise bad_input(f"{path} exists", "name another file, or add --overwrite")
 
 
 def write(path, data, overwrite):
@@ -61,9 +67,13 @@ def write(path, data, overwrite):
         suffix += 1
         path = f"{stem}-{suffix}{extension}"
     partial = f"{path}.{_host.new_id()}.part"
-    with open(partial, "wb") as file:
-        file.write(data)
-    os.replace(partial, path)
+    try:
+        with open(partial, "wb") as file:
+            file.write(data)
+        os.replace(partial, path)
+    finally:
+        if os.path.exists(partial):
+            os.remove(partial)
     return path
 
 
@@ -73,7 +83,7 @@ def save_images(urls, path, overwrite):
     for data in images:
         extensions = [names for start, names in SIGNATURES.items() if data.startswith(start)]
         if not extensions:
-            raise failure(RuntimeError, "provider.image-output", "what the site sent for an image is not PNG, JPEG, WebP or GIF")
+            raise failure(RuntimeError, "provider.image-output", "what the site sent for an image is not PNG, JPEG, WebP or GIF", "poll again, or save it from the site")
         if extension.lower() not in extensions[0]:
             _host.notice(f"the image for {path} is really a {extensions[0][0]} file")
     return [write(f"{stem}-{n}{extension}" if n > 1 and overwrite else path, data, overwrite) for n, data in enumerate(images, 1)]

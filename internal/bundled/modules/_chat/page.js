@@ -55,31 +55,16 @@ function chatTurn(selectors, mark) {
   return { prompts, own, next, within, answers, images, trailing, range };
 }
 
-/** What chatArm has noticed in this document. @returns {{busy?: string, observer?: MutationObserver}} */
-function chatMemory() {
-  return (/** @type {any} */ (window)[Symbol.for("bexec.chat")] ??= {});
+/** @param {HTMLElement[]} nodes */
+function chatText(nodes) {
+  return nodes.map((node) => node.innerText.trim()).filter(Boolean).join("\n\n");
 }
 
-/**
- * Notes when the busy sign first shows, however briefly.
- * @param {ChatSelectors} selectors
- * @param {string} mark
- */
-function chatArm(selectors, mark) {
-  const memory = chatMemory();
-  memory.observer?.disconnect();
-  memory.observer = new MutationObserver((_, observer) => {
-    if (!chatShown(selectors, "busy").length) return;
-    memory.busy = mark;
-    observer.disconnect();
-  });
-  memory.observer.observe(document, { subtree: true, childList: true, attributes: true });
-}
-
-/** @param {ChatSelectors} selectors @param {string} mark */
+/** The state of the page, and of the marked turn. @param {ChatSelectors} selectors @param {string} mark */
 function chatLook(selectors, mark) {
   const turn = chatTurn(selectors, mark);
-  const text = turn.answers.map((node) => node.innerText.trim()).filter(Boolean).join("\n\n");
+  const text = chatText(turn.answers);
+  const note = chatNote(selectors, mark);
   let hash = 0;
   for (const letter of text + turn.images.map((image) => image.src + image.complete).join()) {
     hash = (Math.imul(hash, 31) + letter.charCodeAt(0)) | 0;
@@ -92,7 +77,9 @@ function chatLook(selectors, mark) {
     login: chatShown(selectors, "login").some((node) => !node.closest(`${selectors.answer}, ${selectors.user}`)),
     challenge: shows("challenge"),
     busy: shows("busy") && !turn.next,
-    wasBusy: chatMemory().busy === mark,
+    followed: Boolean(turn.next),
+    stream: note.stream,
+    cut: note.cut ?? (chatShown(selectors, "stopped").some(turn.within) ? "the page marks it as stopped" : null),
     prompts: turn.prompts.length,
     found: Boolean(turn.own),
     chars: text.length,
@@ -125,7 +112,7 @@ function chatContent(nodes) {
     return leaves.length ? leaves : [node];
   });
   return {
-    text: nodes.map((node) => node.innerText.trim()).filter(Boolean).join("\n\n"),
+    text: chatText(nodes),
     sources: [...new Set(nodes.flatMap(linksIn).map((link) => link.href))],
     paragraphs: blocks.map((block) => ({ text: block.innerText.trim(), links: linksIn(block).map((link) => link.innerText.trim()) })),
   };
@@ -187,13 +174,13 @@ function chatCatchCopy(_, on) {
 /**
  * Asks the site's own API. Its access token stays in the page, and so out of every log.
  * @param {unknown} _
- * @param {string} tokenPath
+ * @param {string | null} tokenPath null for a site that goes by its cookies
  * @param {string} path
  */
 async function chatApi(_, tokenPath, path) {
   const signal = AbortSignal.timeout(60000);
-  const account = await (await fetch(tokenPath, { signal })).json().catch(() => null);
-  if (!account?.accessToken) return { status: 401, body: null };
-  const response = await fetch(path, { signal, headers: { Authorization: `Bearer ${account.accessToken}` } });
+  const account = tokenPath ? await (await fetch(tokenPath, { signal })).json().catch(() => null) : null;
+  if (tokenPath && !account?.accessToken) return { status: 401, body: null };
+  const response = await fetch(path, { signal, cache: "no-store", headers: account ? { Authorization: `Bearer ${account.accessToken}` } : {} });
   return { status: response.status, body: await response.json().catch(() => null) };
 }

@@ -1,27 +1,18 @@
 """Opening a chat site, and looking at it."""
 
-import time
 from urllib.parse import urlsplit
 
 import _host
-import _tables
-from _common import bad_input, failure, matches, one_of, origin, selector_missing, sign_in_needed, site_tabs
+from _sites.errors import bad_input, failure, selector_missing, sign_in_needed
+from _sites.patience import until
+from _sites.tabs import site_tabs
+from _sites.text import matches, on_site, origin
 
-VENDORS = ("chatgpt", "gemini", "grok")
-SCRIPT = _host.resource("_chat/page.js")
-
-
-def table(vendor=None):
-    """Returns a vendor's table, as the user has changed it."""
-    return _tables.load(one_of("vendor", str(vendor or "chatgpt").lower(), VENDORS), base="chat")
-
-
-def unsupported(site, what):
-    return failure(ValueError, "capability.unsupported", f"{what} is not available for {site['name']}", "use --vendor chatgpt")
+SCRIPT = _host.resource("_chat/page.js") + _host.resource("_chat/witness.js")
 
 
 def run(site, function, *args):
-    """Calls a function of page.js with the site's selectors."""
+    """Calls a function of page.js or witness.js with the site's selectors."""
     return js(f"(...args) => {{ /* {function} */\n{SCRIPT}\nreturn {function}(...args) }}", site["selectors"], *args)
 
 
@@ -36,23 +27,6 @@ def look(site, mark=""):
             if last_try:
                 raise
             wait_for_load()
-
-
-def until(seconds, probe):
-    """Returns probe's first true value, or None when the time is up."""
-    deadline, pause = time.monotonic() + seconds, 0.03
-    while True:
-        late = time.monotonic() >= deadline
-        if value := probe():
-            return value
-        if late:
-            return None
-        time.sleep(pause)
-        pause = min(pause * 1.5, 0.5)
-
-
-def on_site(site, url):
-    return origin(url) == origin(site["url"])
 
 
 def own_url(site, url):
@@ -93,9 +67,14 @@ def ready(site):
     raise selector_missing(site, "user" if state["input"] else "input")
 
 
+def labels(site, name):
+    """Returns the text and labels of each visible match of a selector."""
+    return run(site, "chatLabels", name)
+
+
 def need(site, name):
     """Returns a selector once it has a visible match."""
-    if not until(site["seconds"]["element"], lambda: site["selectors"].get(name) and run(site, "chatLabels", name)):
+    if not until(site["seconds"]["element"], lambda: site["selectors"].get(name) and labels(site, name)):
         raise selector_missing(site, name)
     return site["selectors"][name]
 

@@ -1,12 +1,20 @@
 """Deep research: a plan card to confirm, a long silence, then a report."""
 
+from collections import namedtuple
+
 from _chat import store
 from _chat.page import run
-from _common import failure, matches
+from _sites.errors import failure
+from _sites.text import matches
+
+# framed: the turn has a card. finished: the turn's text says so. content: the report, if the card holds it.
+Progress = namedtuple("Progress", "framed finished content")
 
 
 def progress(site, record, start=True):
-    """Starts the plan if its card asks, and returns how far the research is. The card is a frame."""
+    """Starts the plan if its card, a frame, asks. Returns how far the research is, or None if the session is no research."""
+    if "deep-research" not in record["tools"]:
+        return None
     card = run(site, "chatPoint", record["sessionId"], "frame")
     finished = bool(matches(site["patterns"]["researchDone"], run(site, "chatTurnText", record["sessionId"])))
     content = None
@@ -22,17 +30,16 @@ def progress(site, record, start=True):
             frame("main")
         if not buttons and matches(site["patterns"]["researchDone"], inside["text"]):
             content = inside
-    return {"framed": bool(card), "finished": finished, "content": content}
+    return Progress(bool(card), finished, content)
 
 
-def has_ended(report, state, answer_ended):
+def has_ended(report, answer_ended):
     """The message that announces the research is no answer, though it has its buttons."""
-    return not state["busy"] if report["content"] else report["finished"] and answer_ended
+    return bool(report.content) or report.finished and answer_ended
 
 
-def not_started(site, record):
-    said = run(site, "chatAnswer", record["sessionId"])["text"][:500]
+def not_finished(site, record, said):
     return failure(
-        RuntimeError, "provider.research-not-finished", f"patterns.researchDone ({site['patterns']['researchDone']}) does not match, and {site['name']} says: {said}",
+        RuntimeError, "provider.research-not-finished", f"patterns.researchDone ({site['patterns']['researchDone']}) does not match, and {site['name']} says: {said[:500]}",
         f"if that is a question, answer it with `bexec web-ai query --session {record['sessionId']} --research deep TEXT`; otherwise poll again",
     )

@@ -4,15 +4,18 @@ import time
 from datetime import UTC, datetime
 
 import _host
-from _common import failure
+from _chat import vendors
+from _sites.errors import bad_input, failure
+from _sites.options import one_of
 
 VERSION = 1
 # "unconfirmed" is written before Send is pressed, so a crash leaves the truth behind.
 WAITING = ("unconfirmed", "sent", "timeout")
 STATUSES = (*WAITING, "complete", "stopped", "failed")
-INTERNAL = ("version", "digest", "held", "ownsTab", "sawBusy", "paragraphs", "wants", "researchStarted")
+INTERNAL = ("version", "digest", "held", "ownsTab", "paragraphs", "wants", "researchStarted")
 # For this long, a prompt that awaits its answer is not sent again.
 PENDING_SECONDS = 6 * 3600
+LIST_HINT = "`bexec web-ai sessions list` gives the ids"
 
 
 def stamp(seconds=None):
@@ -31,10 +34,12 @@ def create(record):
 
 def get(session):
     """Returns a record by its id, or by a result that holds the id."""
+    if not session:
+        raise bad_input("no session is named", LIST_HINT)
     session = session["sessionId"] if isinstance(session, dict) else str(session).strip()
     record = _host.read_record(session)
     if not record:
-        raise failure(ValueError, "session.not-found", f"there is no web-ai session {session}", "`bexec web-ai sessions list` gives the ids")
+        raise failure(ValueError, "session.not-found", f"there is no web-ai session {session}", LIST_HINT)
     return record
 
 
@@ -60,22 +65,28 @@ def advance(record, status, **changes):
     change(record, lambda current: current["status"] in WAITING and {"status": status, **changes})
 
 
-def newest_first(vendor=None):
-    for session in reversed(_host.record_ids() or []):
+def newest_first(vendor=None, status=None):
+    """Yields the records, reading each only when it is wanted."""
+    vendor = vendors.named(vendor)
+    if status is not None:
+        one_of("status", status, STATUSES)
+    for session in reversed(_host.record_ids()):
         try:
             record = _host.read_record(session)
         except RuntimeError as error:
             _host.notice(f"skipped a web-ai session: {error}")
             continue
-        if record and vendor in (None, record["vendor"]):
+        if record and vendor in (None, record["vendor"]) and status in (None, record["status"]):
             yield record
 
 
 def recent(vendor=None):
-    for record in newest_first(vendor):
+    """Yields the records whose prompts are not sent again."""
+    for record in newest_first():
         if time.time() - seconds_of(record["createdAt"]) > PENDING_SECONDS:
             return
-        yield record
+        if vendor in (None, record["vendor"]):
+            yield record
 
 
 def in_use(record):
@@ -85,6 +96,7 @@ def in_use(record):
 
 def chosen(session, vendor=None):
     """Returns the named session, or else the only one that is waiting."""
+    vendor = vendors.named(vendor)
     if session:
         record = get(session)
         if vendor not in (None, record["vendor"]):
@@ -95,7 +107,7 @@ def chosen(session, vendor=None):
         ids = ", ".join(record["sessionId"] for record in waiting)
         raise failure(ValueError, "session.target-ambiguous", f"{len(waiting)} sessions await an answer: {ids}", "name one with --session ID")
     if not waiting:
-        raise failure(ValueError, "session.not-found", "no recent session awaits an answer", "name one with --session ID; `bexec web-ai sessions list` gives the ids")
+        raise failure(ValueError, "session.not-found", "no recent session awaits an answer", f"name one with --session ID; {LIST_HINT}")
     return waiting[0]
 
 

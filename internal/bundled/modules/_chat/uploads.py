@@ -1,11 +1,12 @@
-"""Giving files to the site: as a prompt's attachments, or as a project's sources."""
+"""Giving files to the site."""
 
 import os
-from urllib.parse import urlsplit
 
-from _chat import choices
-from _chat.page import look, need, own_url, raise_wall, run, table, unsupported, until
-from _common import bad_input, failure, keeping_tab, listed, matches, number, selector_missing
+from _chat import menus
+from _chat.page import labels, need
+from _sites.errors import failure
+from _sites.options import listed, number
+from _sites.patience import until
 
 MAX_BYTES = 512 << 20
 SLOWEST_BYTES_A_SECOND = 250_000
@@ -27,22 +28,22 @@ def await_files(site, paths, before, shown, uploading):
     """Waits until the page shows each file once more than it did before, and none is on its way."""
 
     def absent():
-        labels = run(site, "chatLabels", shown)
+        fresh = labels(site, shown)
         for label in before:
-            if label in labels:
-                labels.remove(label)
+            if label in fresh:
+                fresh.remove(label)
         missing = []
         # A site may drop the extension. The longest name chooses first, as it may hold a shorter one.
         for name in sorted(map(os.path.basename, paths), key=len, reverse=True):
-            fits = [label for label in labels if name in label or os.path.splitext(name)[0] in label.splitlines()]
+            fits = [label for label in fresh if name in label or os.path.splitext(name)[0] in label.splitlines()]
             if fits:
-                labels.remove(fits[0])
+                fresh.remove(fits[0])
             else:
                 missing.append(name)
         return missing
 
     seconds = site["seconds"]["upload"] + sum(map(os.path.getsize, paths)) / SLOWEST_BYTES_A_SECOND
-    if not until(seconds, lambda: not absent() and not run(site, "chatLabels", uploading)):
+    if not until(seconds, lambda: not absent() and not labels(site, uploading)):
         problem = f"the selector {shown!r} ({site['selectors'][shown]}) does not show {', '.join(absent())}" if absent() else "the upload did not end"
         raise failure(
             ElementError, "provider.attachment-evidence-missing", f"{problem} (waited {seconds:.0f} s)",
@@ -51,45 +52,9 @@ def await_files(site, paths, before, shown, uploading):
 
 
 def attach(site, paths):
-    before, target = run(site, "chatLabels", "attachment"), site["selectors"]["fileInput"]
+    before, target = labels(site, "attachment"), site["selectors"]["fileInput"]
     if not target or count(target) != 1:
         click(need(site, "uploadMenu"))
-        target = choices.control(site, choices.MENU_ROLES, site["patterns"]["upload"], "patterns.upload")["ref"]
+        target = menus.control(site, menus.MENU_ROLES, site["patterns"]["upload"], "patterns.upload")["ref"]
     upload_file(target, paths)
     await_files(site, paths, before, "attachment", "uploading")
-
-
-def project_site(vendor, url):
-    site = table(vendor)
-    if "project" not in site["patterns"]:
-        raise unsupported(site, "project-sources")
-    if not url or not matches(site["patterns"]["project"], urlsplit(own_url(site, url)).path):
-        raise bad_input("--chatgpt-url must be a project's address", "copy it from the project's page; it has /g/ in it")
-    return site
-
-
-@keeping_tab
-def project_sources(site, url, paths):
-    """Uploads any paths to the project, and returns the names of its sources."""
-    tab = new_tab(url)
-
-    def sources_tab():
-        raise_wall(site, look(site))
-        return choices.controls(choices.SWITCH_ROLES, site["patterns"]["sourcesTab"])
-
-    if not until(site["seconds"]["element"], sources_tab):
-        raise_wall(site, look(site), waited=True)
-    choices.choose_surface(site, "sourcesTab")
-    need(site, "projectSources")
-    wait_for_network_idle(timeout=site["seconds"]["settle"] + 2)
-    if paths:
-        if not count(site["selectors"]["projectInput"]):
-            raise selector_missing(site, "projectInput")
-        before = run(site, "chatLabels", "projectSource")
-        upload_file(site["selectors"]["projectInput"], paths)
-        await_files(site, paths, before, "projectSource", "projectUploading")
-    names = [label.splitlines()[0] for label in run(site, "chatLabels", "projectSource") if label]
-    if not names and matches(r"\w\.[a-z]{2,4}$", "".join(line for line in get_text(need(site, "projectSources")).splitlines() if "." in line)):
-        raise selector_missing(site, "projectSource", "matches nothing, though the page names files")
-    close_tab(tab)
-    return names

@@ -4,12 +4,18 @@ import json
 import re
 
 import _host
-from _common import failure, matches
+from _sites.errors import failure
+from _sites.text import matches
 
 # The user may add entries to these sections. Anywhere else, an unknown key is a mistake.
 OPEN = ("models", "efforts", "families", "tools", "aliases", "tiers")
 CHOICE_KEYS = ("label", "selector", "tier", "effort", "tool")
-OPTIONAL_SELECTORS = ("done", "failure", "login", "challenge", "fileInput", "uploading")
+# What a site can do without, and so may be null.
+OPTIONAL = {
+    "selectors": ("done", "failure", "stopped", "login", "challenge", "fileInput", "uploading"),
+    "patterns": ("stream", "streamEnd", "streamCut", "historyCut"),
+    "paths": ("messages", "token"),
+}
 
 
 def load(site, base=None):
@@ -22,7 +28,7 @@ def load(site, base=None):
         try:
             changes = json.loads(override["text"])
             check(table, changes, [])
-        except (ValueError, re.error) as error:
+        except ValueError as error:
             raise failure(ValueError, "site-data.invalid", f"{override['path']}: {error}", "correct the file, or delete it") from None
         table = merged(table, changes)
     return {**table, "id": site, "file": override["path"]}
@@ -55,7 +61,7 @@ def check(model, value, path):
     elif isinstance(model, (int, float)):
         if isinstance(value, bool) or not isinstance(value, (int, float)) or not 0 < value < 1e9:
             raise ValueError(f"{where} must be a positive number")
-    elif value is None and path[0] == "selectors" and path[1] in OPTIONAL_SELECTORS:
+    elif value is None and path[-1] in OPTIONAL.get(path[0], ()):
         pass
     elif not isinstance(value, str) or not value.strip():
         raise ValueError(f"{where} must be text")
@@ -63,7 +69,7 @@ def check(model, value, path):
         try:
             re.compile(value)
         except re.error as error:
-            raise ValueError(f"{where} is not a regular expression: {error}")
+            raise ValueError(f"{where} is not a regular expression: {error}") from None
     elif path == ["url"] and not matches(r"^https?://[^/@\s]+(/|$)", value):
         raise ValueError("url must start with https:// or http://")
 
