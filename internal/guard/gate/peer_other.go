@@ -1,8 +1,11 @@
-//go:build !linux
+//go:build !linux && !windows
 
 package gate
 
-import "net"
+import (
+	"net"
+	"os"
+)
 
-// sameUser cannot tell who opened a loopback connection on this system.
-func sameUser(net.Conn) bool { return true }
+// sameUser reports whether this user opened the loopback connection.
+func sameUser(conn net.Conn) bool { return lsofSays(conn, os.Getuid()) }
