@@ -109,16 +109,6 @@ func (u *User) Prints(script, want string, args ...string) {
 	}
 }
 
-// KillDaemon ends the user's daemon as a crash would. The user must be Alone.
-func (u *User) KillDaemon() {
-	u.t.Helper()
-	var daemon struct{ PID int }
-	u.Cmd("daemon", "status", "--json").Exit(0).JSON(&daemon)
-	if process, err := os.FindProcess(daemon.PID); daemon.PID <= 0 || err != nil || process.Kill() != nil {
-		u.t.Fatalf("cannot kill the daemon, %d: %v", daemon.PID, err)
-	}
-}
-
 // Write saves a file in the working directory and returns its path.
 func (u *User) Write(name, content string) string {
 	u.t.Helper()

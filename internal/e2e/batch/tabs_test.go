@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 
 	"bexec/internal/testkit"
@@ -116,17 +115,7 @@ def run(url):
 // kill ends the user's own "daemon", or its "browser" with that one's whole process group.
 func kill(t *testing.T, u *testkit.User, victim string) {
 	t.Helper()
-	var daemon struct {
-		PID      int
-		Sessions []struct {
-			BrowserPID int `json:"browser_pid"`
-		}
-	}
-	u.Cmd("daemon", "status", "--json").Exit(0).JSON(&daemon)
-	pid := map[string]int{"daemon": daemon.PID, "browser": -daemon.Sessions[0].BrowserPID}[victim]
-	if pid == 0 || syscall.Kill(pid, syscall.SIGKILL) != nil {
-		t.Fatalf("cannot kill the %s, %d", victim, pid)
-	}
+	map[string]func(){"daemon": u.KillDaemon, "browser": u.KillBrowser}[victim]()
 }
 
 func TestABatchNeverGoesOnLoggedOut(t *testing.T) {
@@ -173,8 +162,7 @@ func TestItemsLeaveNothingBehindInTheDaemon(t *testing.T) {
 	defer s.shutAfter(300)()
 	start(t, u.Command(job(u, "def run(url):\n    js('1')\n    http_get(url)\n", s.items(301), "--workers", "1")...))
 	s.awaitHeld(t, 1)
-	var daemon struct{ Goroutines int }
-	if u.Cmd("daemon", "status", "--json").Exit(0).JSON(&daemon); daemon.Goroutines == 0 || daemon.Goroutines > 100 {
+	if daemon := u.Daemon(); daemon.Goroutines == 0 || daemon.Goroutines > 100 {
 		t.Errorf("%d goroutines after 300 items", daemon.Goroutines)
 	}
 }

@@ -78,7 +78,7 @@ func TestKilledDaemonIsReplacedAndTakesItsBrowser(t *testing.T) {
 	if profile == nil {
 		t.Fatalf("no profile in %s", args)
 	}
-	kill(t, daemonOf(u).PID)
+	kill(t, u.Daemon().PID)
 	testkit.Eventually(t, "the browser is gone", func() bool { return !alive(browser) })
 
 	u.Run(`print(js("window.kept"))`).Exit(0).Out("None").Err("was lost")
@@ -101,7 +101,7 @@ func TestKilledBrowserIsStated(t *testing.T) {
 func TestIdleDaemonLeaves(t *testing.T) {
 	u := testkit.Alone(t)
 	u.OK(`js("1")`)
-	daemon, browser := daemonOf(u).PID, statusOf(u).BrowserPID
+	daemon, browser := u.Daemon().PID, statusOf(u).BrowserPID
 	// A running script is not idleness, however quiet it is.
 	u.Prints(`js("window.kept = 1"); wait(1); print(js("window.kept"))`, "1", "--idle-timeout", "0.3")
 	testkit.Eventually(t, "both are gone", func() bool { return !alive(daemon) && !alive(browser) })

@@ -50,7 +50,7 @@ func TestProfileIsFreeStraightAfterAKill(t *testing.T) {
 	u := testkit.Alone(t)
 	u.Env = []string{"BEXEC_PROFILE=" + filepath.Join(u.Home, "profile")}
 	u.OK(`js("1")`)
-	kill(t, daemonOf(u).PID)
+	kill(t, u.Daemon().PID)
 	u.Prints(`print(js("2"))`, "2")
 }
 

@@ -10,17 +10,11 @@ import (
 	"syscall"
 	"testing"
 
-	"bexec/builtins"
 	"bexec/internal/session"
 	"bexec/internal/testkit"
 )
 
 func TestMain(m *testing.M) { testkit.Main(m) }
-
-func daemonOf(u *testkit.User) (status builtins.DaemonStatus) {
-	u.Cmd("daemon", "status", "--json").Exit(0).JSON(&status)
-	return status
-}
 
 func statusOf(u *testkit.User) (status session.Status) {
 	u.Cmd("status", "--json").Exit(0).JSON(&status)

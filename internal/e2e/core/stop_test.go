@@ -48,7 +48,7 @@ func TestInterruptStopsAnything(t *testing.T) {
 func TestStopWhilePageIsStuck(t *testing.T) {
 	u := testkit.Alone(t)
 	r := start(t, u, "js('1')\nprint('ready')\njs('while (1) {}')")
-	daemon, browser := daemonOf(u).PID, statusOf(u).BrowserPID
+	daemon, browser := u.Daemon().PID, statusOf(u).BrowserPID
 	u.Cmd("daemon", "stop").Exit(0)
 	if _ = r.Wait(); r.ProcessState.Success() {
 		t.Error("the script reported success")

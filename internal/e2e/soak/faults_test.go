@@ -84,7 +84,7 @@ func TestFaults(t *testing.T) {
 			r.random.Shuffle(len(rounds), func(i, j int) { rounds[i], rounds[j] = rounds[j], rounds[i] })
 		}
 		r.play(n+1, rounds[n%len(rounds)])
-		daemon := daemonOf(u).PID
+		daemon := u.Daemon().PID
 		noStrays(t, func(p process) bool {
 			// The full build's crash handler leaves its parent; it is held to account at the end.
 			return p.pid == daemon || strings.Contains(p.command, "crashpad_handler") ||
@@ -114,7 +114,7 @@ func (r *rig) play(number int, c round) {
 	if c.fault == "daemon" {
 		// The job may start a new daemon meanwhile. One that status started would inherit the mark.
 		const mark = "STARTED_BY=status"
-		environ, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", daemonOf(in(u, u.Session, mark)).PID))
+		environ, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", in(u, u.Session, mark).Daemon().PID))
 		if strings.Contains(string(environ), mark) {
 			r.t.Error("`daemon status` started a daemon")
 		}
@@ -148,7 +148,7 @@ func (r *rig) play(number int, c round) {
 
 // aim finds the fault's victims beforehand, so that it can strike within a short save.
 func (r *rig) aim(c round, u *testkit.User) (inject func(*running)) {
-	daemon, browser := daemonOf(u), 0
+	daemon, browser := u.Daemon(), 0
 	for _, s := range daemon.Sessions {
 		if s.Session == u.Session {
 			browser = s.BrowserPID

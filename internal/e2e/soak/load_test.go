@@ -116,7 +116,7 @@ func nearlyFill(t *testing.T, u *testkit.User) {
 // measure reads the gauges once the daemon has rested, which is when it gives memory back.
 func measure(users []*testkit.User) []float64 {
 	time.Sleep(3 * time.Second)
-	daemon := daemonOf(users[0])
+	daemon := users[0].Daemon()
 	resident := megabytes(daemon.PID, "status", "VmRSS")
 	descriptors, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", daemon.PID))
 	processes, browser := below(daemon.PID), 0.0

@@ -13,7 +13,6 @@ import (
 	"testing"
 	"time"
 
-	"bexec/builtins"
 	"bexec/internal/testkit"
 )
 
@@ -95,11 +94,6 @@ func stopsClean(t *testing.T, u *testkit.User) {
 			t.Errorf("the profile %s was left behind", entry.Name())
 		}
 	}
-}
-
-func daemonOf(u *testkit.User) (status builtins.DaemonStatus) {
-	u.Cmd("daemon", "status", "--json").Exit(0).JSON(&status)
-	return status
 }
 
 // megabytes reads a line such as "VmRSS: 1024 kB" from one of a process's files.

@@ -62,7 +62,7 @@ func (m *meter) prints(script string, want any) {
 func costOf(t *testing.T, job func(*meter)) cost {
 	m := &meter{t: t, u: testkit.Alone(t)}
 	m.u.OK(`js("0")`)
-	daemon := daemonOf(m.u).PID
+	daemon := m.u.Daemon().PID
 	used := func() (own, browser time.Duration) {
 		for _, p := range below(os.Getpid()) {
 			if p.pid == daemon {
