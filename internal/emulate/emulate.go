@@ -5,6 +5,7 @@ package emulate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/chromedp/cdproto/browser"
@@ -23,26 +24,52 @@ const (
 
 // settings remembers a context's set-ups, one for each aspect.
 type settings struct {
-	mu     sync.Mutex
-	remove map[string]func()
-	media  Media
+	mu      sync.Mutex
+	aspects map[string]applied
+	media   Media
+}
+
+type applied struct {
+	setup  page.Setup
+	remove func()
+}
+
+// placeAspect is the one that also needs a permission.
+const placeAspect = "place"
+
+// Inherit gives pages the emulation of old, whose browser is out of reach.
+func Inherit(ctx context.Context, pages, old *page.Context) (err error) {
+	was := page.Local[settings](&old.Locals)
+	was.mu.Lock()
+	defer was.mu.Unlock()
+	for aspect, a := range was.aspects {
+		if aspect == placeAspect {
+			err = errors.Join(err, allowGeolocation(ctx, pages))
+		}
+		err = errors.Join(err, set(ctx, pages, aspect, func(s *settings) page.Setup {
+			s.media = was.media
+			return a.setup
+		}))
+	}
+	return err
 }
 
 // set replaces the aspect's set-up. If the browser refuses the new one, the old one stays.
-func set(ctx context.Context, pages *page.Context, aspect string, setup func(*settings) page.Setup) error {
+func set(ctx context.Context, pages *page.Context, aspect string, build func(*settings) page.Setup) error {
 	s := page.Local[settings](&pages.Locals)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	remove, err := pages.AddSetup(ctx, setup(s))
+	setup := build(s)
+	remove, err := pages.AddSetup(ctx, setup)
 	if err != nil {
 		return err
 	}
-	if old := s.remove[aspect]; old != nil {
-		old()
-	} else if s.remove == nil {
-		s.remove = map[string]func(){}
+	if old, had := s.aspects[aspect]; had {
+		old.remove()
+	} else if s.aspects == nil {
+		s.aspects = map[string]applied{}
 	}
-	s.remove[aspect] = remove
+	s.aspects[aspect] = applied{setup, remove}
 	return nil
 }
 
@@ -85,21 +112,26 @@ func SetGeolocation(ctx context.Context, pages *page.Context, latitude, longitud
 		return fault.New(fault.Value, "(%g, %g) is not a place on Earth", latitude, longitude).
 			WithHint("latitude comes first, from -90 to 90; longitude is from -180 to 180")
 	}
-	if pages.Default && !pages.Browser.Owned {
-		return fault.New(fault.Browser, "in your own browser, that would let every site in every tab read your real position").
-			WithHint("use a managed browser for set_geolocation")
-	}
-	if _, err := cdp.Call(ctx, pages.Browser.Conn, browser.SetPermission, browser.SetPermissionParams{
-		Permission: &browser.PermissionDescriptor{Name: "geolocation"}, Setting: browser.PermissionSettingGranted,
-		BrowserContextID: cdp.BrowserContextID(pages.ID),
-	}); err != nil {
+	if err := allowGeolocation(ctx, pages); err != nil {
 		return err
 	}
-	return set(ctx, pages, "place", always(func(p *page.Part) {
+	return set(ctx, pages, placeAspect, always(func(p *page.Part) {
 		if p.Kind == "page" {
 			p.Send(emulation.CommandSetGeolocationOverride, emulation.SetGeolocationOverrideParams{Latitude: &latitude, Longitude: &longitude, Accuracy: &accuracy})
 		}
 	}))
+}
+
+func allowGeolocation(ctx context.Context, pages *page.Context) error {
+	if pages.Default && !pages.Browser.Owned {
+		return fault.New(fault.Browser, "in your own browser, that would let every site in every tab read your real position").
+			WithHint("use a managed browser for set_geolocation")
+	}
+	_, err := cdp.Call(ctx, pages.Browser.Conn, browser.SetPermission, browser.SetPermissionParams{
+		Permission: &browser.PermissionDescriptor{Name: "geolocation"}, Setting: browser.PermissionSettingGranted,
+		BrowserContextID: cdp.BrowserContextID(pages.ID),
+	})
+	return err
 }
 
 // Media is what CSS media queries see. Empty fields stay as they were.

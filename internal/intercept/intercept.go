@@ -98,6 +98,18 @@ func SetHeaders(ctx context.Context, pages *page.Context, address string, header
 	})
 }
 
+// Inherit gives pages the routes and headers of old, whose browser is out of reach.
+func Inherit(ctx context.Context, pages, old *page.Context) error {
+	was := page.Local[rules](&old.Locals)
+	was.mu.Lock()
+	routes, headers := was.routes, was.headers
+	was.mu.Unlock()
+	return change(ctx, pages, func(r *rules) error {
+		r.routes, r.headers = routes, headers
+		return nil
+	})
+}
+
 func checkHeaders(headers map[string]string) error {
 	for name, value := range headers {
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {

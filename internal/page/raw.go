@@ -172,8 +172,10 @@ func (t *Tab) DrainEvents() (events []RawEvent, dropped int) {
 
 // AddInitScript runs source in every later document of the context, before the page's own scripts.
 func (c *Context) AddInitScript(ctx context.Context, source string) error {
-	added := &Local[initScripts](&c.Locals).sources
-	if _, again := added.LoadOrStore(source, true); again {
+	added := Local[initScripts](&c.Locals)
+	added.mu.Lock()
+	defer added.mu.Unlock()
+	if slices.Contains(added.sources, source) {
 		return nil
 	}
 	_, err := c.AddSetup(ctx, func(p *Part) {
@@ -181,10 +183,21 @@ func (c *Context) AddInitScript(ctx context.Context, source string) error {
 			p.Send(page.CommandAddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: source})
 		}
 	})
-	if err != nil {
-		added.Delete(source)
+	if err == nil {
+		added.sources = append(added.sources, source)
 	}
 	return err
 }
 
-type initScripts struct{ sources sync.Map }
+// InitScripts returns what AddInitScript was given, in order.
+func (c *Context) InitScripts() []string {
+	added := Local[initScripts](&c.Locals)
+	added.mu.Lock()
+	defer added.mu.Unlock()
+	return slices.Clone(added.sources)
+}
+
+type initScripts struct {
+	mu      sync.Mutex
+	sources []string
+}

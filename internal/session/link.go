@@ -10,7 +10,9 @@ import (
 	"bexec/artifacts"
 	"bexec/cdpconn/cloud"
 	"bexec/internal/config"
+	"bexec/internal/emulate"
 	"bexec/internal/evidence"
+	"bexec/internal/intercept"
 	"bexec/internal/notice"
 	"bexec/internal/page"
 )
@@ -23,7 +25,7 @@ func (s *Session) newLink(ctx context.Context, settings *config.Settings, told b
 		return nil, err
 	}
 	if kept.Live && !told {
-		notice.Add(ctx, "The daemon that held session %q was lost: its tabs and any unsaved logins are gone. Starting afresh.", s.Name)
+		notice.Add(ctx, "The daemon that held session %q was lost: its tabs, routes, emulation and any unsaved logins are gone. Starting afresh.", s.Name)
 	}
 	return s.openLink(ctx, settings, &link{launch: launchFor(settings.Launch, kept.Launch)}, nil)
 }
@@ -44,6 +46,20 @@ func (s *Session) openLink(ctx context.Context, settings *config.Settings, l *li
 		return nil, errors.Join(err, s.release(l))
 	}
 	return l, nil
+}
+
+// inherit puts back what scripts had set up on old, whose browser or connection is gone.
+// It comes before l has tabs, so that none of them sends a request past a route.
+func (l *link) inherit(ctx context.Context, old *link) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), remoteWait) // the session outlasts the script
+	defer cancel()
+	err := intercept.Inherit(ctx, l.pages, old.pages)
+	for _, source := range old.pages.InitScripts() {
+		err = errors.Join(err, l.pages.AddInitScript(ctx, source))
+	}
+	if err = errors.Join(err, emulate.Inherit(ctx, l.pages, old.pages)); err != nil {
+		notice.Add(ctx, "Some of the session's routes, emulation and init scripts could not be put back; set them again: %v", err)
+	}
 }
 
 // setLink needs the session's turn.

@@ -155,6 +155,9 @@ func (s *Session) relink(ctx context.Context, settings *config.Settings) (*link,
 	if err != nil {
 		return nil, err
 	}
+	if old != nil {
+		l.inherit(ctx, old)
+	}
 	s.setLink(ctx, l)
 	return l, nil
 }

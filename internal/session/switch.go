@@ -33,7 +33,7 @@ func (s *Session) Switch(ctx context.Context, settings *config.Settings, order *
 		return err
 	}
 	if old != nil {
-		notice.Add(ctx, "Session %q has left its %s browser, and closed the tabs that it had opened there.", s.Name, old.mode)
+		notice.Add(ctx, "Session %q has left its %s browser, and closed the tabs that it had opened there. Routes, emulation and init scripts do not come along.", s.Name, old.mode)
 	}
 	err = s.unlink(ctx)
 	s.setLink(ctx, l)
@@ -67,7 +67,8 @@ func (s *Session) resume(ctx context.Context, settings *config.Settings, old *li
 	}
 	s.manager.browsers.release(old.browser)
 	defer s.setLink(ctx, l)
-	notice.Add(ctx, "The connection to the browser had dropped, and is back with %d of %d tabs. Nothing was repeated; refs, routes, emulation and init scripts are gone.",
+	l.inherit(ctx, old)
+	notice.Add(ctx, "The connection to the browser had dropped, and is back with %d of %d tabs. Nothing was repeated; take a new snapshot for refs.",
 		l.pages.TakeOver(ctx, old.pages), len(old.pages.Tabs()))
 	return l, nil
 }
