@@ -99,6 +99,15 @@ func (inv *Invocation) set(p *Param, value starlark.Value) (err error) {
 	if file, ok := value.(interface{ FSPath() string }); ok {
 		value = starlark.String(file.FSPath())
 	}
+	if re, ok := value.(compiled); ok {
+		if p.field.Type != reflect.TypeFor[pattern]() {
+			return inv.Helper.misuse(fault.Type, "takes no compiled pattern as %s", p.Name).
+				WithHint("give a str. These take a pattern: find, which gives a target; the waits for text, a URL or mail; network_log")
+		}
+		text, flags := re.Regex()
+		inv.Args[p.Name], err = wire.Marshal(regexJSON{text, flags})
+		return err
+	}
 	if inv.Args[p.Name], err = pyvalue.ToJSON(value); err != nil {
 		return inv.Helper.misuse(fault.Type, "cannot take that %s as %s: %v", value.Type(), p.Name, err)
 	}

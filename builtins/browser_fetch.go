@@ -65,10 +65,7 @@ func (a *browserFetchArgs) request() (inpage.Request, error) {
 	if _, isText := pyvalue.AsString(a.Body); isText {
 		payload.Type = "text/plain;charset=UTF-8" // what fetch() gives a string
 	}
-	r := inpage.Request{URL: a.URL, Method: methodFor(a.Method, payload), Headers: map[string]string{}, Body: payload.Data, Seconds: float64(a.Timeout)}
-	for name, values := range a.Headers.over(payloadHeader(payload)) {
-		r.Headers[name] = values[0]
-	}
+	r := inpage.Request{URL: a.URL, Method: methodFor(a.Method, payload), Headers: a.Headers.flat(payloadHeader(payload)), Body: payload.Data, Seconds: float64(a.Timeout)}
 	return r, cmp.Or(err, checkTimeout(a.Timeout))
 }
 

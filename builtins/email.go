@@ -96,7 +96,7 @@ func emailMessage(ctx context.Context, c *Call, a emailMessageArgs) (*mail.Messa
 }
 
 type waitForEmailArgs struct {
-	Match   string         `json:"match" default:"" help:"text or a regular expression in the sender, subject or text, in any letter case"`
+	Match   pattern        `json:"match" default:"" help:"text or a regular expression in the sender, subject or text, in any letter case; a compiled one keeps its own flags"`
 	Since   *mail.Moment   `json:"since" alias:"sent_after" default:"None" help:"Unix seconds, or an ISO time (UTC unless it says)"`
 	Timeout config.Seconds `json:"timeout" default:"10" help:"seconds"`
 }
@@ -106,13 +106,18 @@ func waitForEmail(ctx context.Context, c *Call, a waitForEmailArgs) (any, error)
 	if a.Since != nil {
 		since = time.Time(*a.Since)
 	}
+	var failure error
+	matches := a.Match.matcher(mail.Matches, &failure)
 	m, err := withInbox(ctx, c, func(box *mail.Inbox) (*mail.Message, error) {
 		return box.Wait(ctx, since, a.Timeout.Duration(), func(m *mail.Message) bool {
-			return m.Matches(a.Match) && (taken.Take(m.ID) || a.Since != nil)
+			return matches(m.Searchable()) && (taken.Take(m.ID) || a.Since != nil) || failure != nil
 		})
 	})
+	if failure != nil {
+		return nil, failure
+	}
 	if errors.Is(err, mail.ErrNoMatch) {
-		notice.Add(ctx, "wait_for_email: no new message since %s matched %q within %g s", since.UTC().Format(time.RFC3339), a.Match, a.Timeout)
+		notice.Add(ctx, "wait_for_email: no new message since %s matched %q within %g s", since.UTC().Format(time.RFC3339), a.Match.text, a.Timeout)
 		return false, nil
 	}
 	return m, err

@@ -53,7 +53,7 @@ func emulateHelpers() []*Helper {
 			Details: staysWithSession + " No other origin gets them, not even by a redirect. An empty dict removes them.",
 			Example: `set_headers("https://api.example.com", {"X-Tenant": "acme"})`,
 		}, onPages(func(ctx context.Context, pages *page.Context, a headersArgs) error {
-			return intercept.SetHeaders(ctx, pages, a.Origin, a.Headers)
+			return intercept.SetHeaders(ctx, pages, a.Origin, a.Headers.flat(nil))
 		})),
 	}
 }
@@ -116,6 +116,6 @@ type offlineArgs struct {
 }
 
 type headersArgs struct {
-	Origin  string            `json:"origin" help:"scheme, host and port; any URL there will do"`
-	Headers map[string]string `json:"headers" help:"names and values"`
+	Origin  string     `json:"origin" help:"scheme, host and port; any URL there will do"`
+	Headers headerDict `json:"headers" help:"names and values"`
 }

@@ -90,7 +90,7 @@ func readLog[T any](ctx context.Context, c *Call, a logArgs, read func(*evidence
 }
 
 type networkLogArgs struct {
-	Filter string `json:"filter" default:"None" help:"part of the URL, a pattern with *, or a type such as \"fetch\""`
+	Filter pattern `json:"filter" default:"None" help:"part of the URL, a pattern with * or from re.compile, or a type such as \"fetch\""`
 	logArgs
 	Details bool `json:"details" default:"False" help:"add request_headers, response_headers and post_data, masked"`
 }
@@ -99,9 +99,9 @@ func networkLog(ctx context.Context, c *Call, a networkLogArgs) ([]evidence.Requ
 	requests, err := readLog(ctx, c, a.logArgs, func(r *evidence.Recorder, tabs []*page.Tab, since evidence.Since) ([]evidence.Request, int) {
 		return r.Requests(tabs, since, a.Details)
 	})
-	return slices.DeleteFunc(requests, func(r evidence.Request) bool {
-		return !strings.Contains(r.URL, a.Filter) && !page.MatchURL(a.Filter, r.URL) && !strings.EqualFold(a.Filter, r.Type)
-	}), err
+	fits := a.Filter.matcher(func(filter, url string) bool { return strings.Contains(url, filter) || page.MatchURL(filter, url) }, &err)
+	requests = slices.DeleteFunc(requests, func(r evidence.Request) bool { return !fits(r.URL) && !strings.EqualFold(a.Filter.text, r.Type) })
+	return requests, err
 }
 
 // requestID is an entry of network_log, or its id.

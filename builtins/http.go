@@ -61,6 +61,15 @@ func (e *Env) HTTPClient() (*fetch.Client, error) {
 // headerDict is request headers as scripts write them: a number counts as its text, and None as absent.
 type headerDict map[string]jsontext.Value
 
+// flat is over, with each name's one value.
+func (d headerDict) flat(base http.Header) map[string]string {
+	values := map[string]string{}
+	for name, list := range d.over(base) {
+		values[name] = list[0]
+	}
+	return values
+}
+
 // over returns the headers, added to a copy of base.
 func (d headerDict) over(base http.Header) http.Header {
 	header := base.Clone()

@@ -99,6 +99,9 @@ func (p *Param) JSONType() string {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
+	if t == reflect.TypeFor[pattern]() {
+		return "string" // only a script can give a compiled one
+	}
 	if _, custom := reflect.PointerTo(t).MethodByName("UnmarshalJSON"); custom {
 		return ""
 	}

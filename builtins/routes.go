@@ -2,7 +2,6 @@ package builtins
 
 import (
 	"context"
-	"maps"
 	"net/http"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -33,11 +32,11 @@ func routeHelpers() []*Helper {
 }
 
 type routeArgs struct {
-	Glob    string            `json:"glob" help:"a URL pattern, where * is any text"`
-	Status  int               `json:"status" default:"200" help:"the HTTP status"`
-	Body    jsontext.Value    `json:"body" default:"None" help:"text, or a dict or list to send as JSON"`
-	Headers map[string]string `json:"headers" default:"None" help:"response headers"`
-	Abort   bool              `json:"abort" default:"False" help:"fail the request instead"`
+	Glob    string         `json:"glob" help:"a URL pattern, where * is any text"`
+	Status  int            `json:"status" default:"200" help:"the HTTP status"`
+	Body    jsontext.Value `json:"body" default:"None" help:"text, or a dict or list to send as JSON"`
+	Headers headerDict     `json:"headers" default:"None" help:"response headers"`
+	Abort   bool           `json:"abort" default:"False" help:"fail the request instead"`
 }
 
 type unrouteArgs struct {
@@ -56,13 +55,10 @@ func addRoute(ctx context.Context, pages *page.Context, a routeArgs) error {
 		}
 		body = []byte(text)
 	}
-	headers := map[string]string{"Content-Type": http.DetectContentType(body)}
+	kind := http.DetectContentType(body)
 	if jsontext.Value(body).IsValid() {
-		headers["Content-Type"] = "application/json"
+		kind = "application/json"
 	}
-	for name := range a.Headers {
-		delete(headers, http.CanonicalHeaderKey(name))
-	}
-	maps.Copy(headers, a.Headers)
+	headers := a.Headers.flat(http.Header{"Content-Type": {kind}})
 	return intercept.Add(ctx, pages, intercept.Route{Glob: a.Glob, Abort: a.Abort, Status: a.Status, Headers: headers, Body: body})
 }

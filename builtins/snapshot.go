@@ -130,16 +130,25 @@ func elements(ctx context.Context, c *Call, a elementsArgs) ([]elementResult, er
 }
 
 type criteriaArgs struct {
-	Role        string `json:"role" default:"None" help:"such as button, link, textbox or heading"`
-	Name        string `json:"name" default:"None" help:"the name that a snapshot shows"`
-	Text        string `json:"text" default:"None" help:"visible text"`
-	Label       string `json:"label" default:"None" help:"a field's label"`
-	Placeholder string `json:"placeholder" default:"None" help:"a field's placeholder"`
-	TestID      string `json:"testid" default:"None" alias:"test_id" help:"the data-testid attribute"`
+	Role        string  `json:"role" default:"None" help:"such as button, link, textbox or heading"`
+	Name        pattern `json:"name" default:"None" help:"the name that a snapshot shows; this and the next four may be from re.compile"`
+	Text        pattern `json:"text" default:"None" help:"visible text"`
+	Label       pattern `json:"label" default:"None" help:"a field's label"`
+	Placeholder pattern `json:"placeholder" default:"None" help:"a field's placeholder"`
+	TestID      pattern `json:"testid" default:"None" alias:"test_id" help:"the data-testid attribute"`
 }
 
-func (a criteriaArgs) criteria(exact bool) page.Criteria {
-	return page.Criteria{Role: a.Role, Name: a.Name, Text: a.Text, Label: a.Label, Placeholder: a.Placeholder, TestID: a.TestID, Exact: exact}
+func (a criteriaArgs) criteria(exact bool) (c page.Criteria, err error) {
+	c = page.Criteria{
+		Role: a.Role, Name: a.Name.text, Text: a.Text.text, Label: a.Label.text, Placeholder: a.Placeholder.text, TestID: a.TestID.text,
+		Exact: exact, Regexes: map[string]string{},
+	}
+	for by, p := range map[string]pattern{"name": a.Name, "text": a.Text, "label": a.Label, "placeholder": a.Placeholder, "testid": a.TestID} {
+		if c.Regexes[by], err = p.inPage(); err != nil {
+			break
+		}
+	}
+	return c, err
 }
 
 type findArgs struct {
@@ -150,11 +159,15 @@ type findArgs struct {
 }
 
 func findOne(ctx context.Context, c *Call, a findArgs) (string, error) {
+	criteria, err := a.criteria(a.Exact)
+	if err != nil {
+		return "", err
+	}
 	frame, err := c.Frame(ctx)
 	if err != nil {
 		return "", err
 	}
-	return frame.Find(ctx, a.criteria(a.Exact), a.Nth, c.actionTimeout(a.Timeout))
+	return frame.Find(ctx, criteria, a.Nth, c.actionTimeout(a.Timeout))
 }
 
 type findAllArgs struct {
@@ -163,9 +176,13 @@ type findAllArgs struct {
 }
 
 func findAll(ctx context.Context, c *Call, a findAllArgs) ([]string, error) {
+	criteria, err := a.criteria(a.Exact)
+	if err != nil {
+		return nil, err
+	}
 	frame, err := c.Frame(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return frame.FindAll(ctx, a.criteria(a.Exact))
+	return frame.FindAll(ctx, criteria)
 }

@@ -1,7 +1,9 @@
 package builtins
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -11,6 +13,7 @@ import (
 	"bexec/internal/guard"
 	"bexec/internal/notice"
 	"bexec/internal/page"
+	"bexec/internal/regex"
 )
 
 func waitHelpers() []*Helper {
@@ -147,22 +150,39 @@ func awaitElement(ctx context.Context, f *page.Frame, a waitElementArgs) (string
 }
 
 type waitTextArgs struct {
-	Text typed `json:"text" help:"what the page should show"`
+	Text pattern `json:"text" help:"what the page should show, or a pattern from re.compile"`
 	waitArgs
 	Gone bool `json:"gone" default:"False" help:"wait instead until it is no longer shown"`
 }
 
 func awaitText(ctx context.Context, f *page.Frame, a waitTextArgs) (string, error) {
-	return f.WaitForText(ctx, string(a.Text), a.Gone, a.limit())
+	source, err := a.Text.inPage()
+	if err != nil {
+		return "", err
+	} else if source == "" {
+		return f.WaitForText(ctx, a.Text.text, a.Gone, a.limit())
+	}
+	locator := "getByText(/" + source + "/" + regex.JavaScriptFlags + ")"
+	target, err := page.ParseTarget(locator)
+	if err != nil {
+		return "", err
+	}
+	pending, err := f.WaitForElement(ctx, target, page.ElementState{Visible: !a.Gone, Gone: a.Gone}, a.limit())
+	if pending != "" {
+		pending = fmt.Sprintf("the page at %.200s %s %.200s", f.URL(), map[bool]string{false: "does not show", true: "still shows"}[a.Gone], a.Text.text)
+	}
+	return pending, err
 }
 
 type waitURLArgs struct {
-	Pattern string `json:"pattern" alias:"url" help:"a glob such as **/done"`
+	Pattern pattern `json:"pattern" alias:"url" help:"a glob such as **/done, or a pattern from re.compile to search the whole address for"`
 	waitArgs
 }
 
 func awaitURL(ctx context.Context, f *page.Frame, a waitURLArgs) (string, error) {
-	return f.WaitForURL(ctx, a.Pattern, a.limit())
+	var failure error
+	pending, err := f.WaitForURL(ctx, a.Pattern.text, a.Pattern.matcher(page.MatchURL, &failure), a.limit())
+	return pending, cmp.Or(failure, err)
 }
 
 type waitJSArgs struct {

@@ -184,10 +184,12 @@ func (b *Inbox) find(ctx context.Context, since time.Time, seen map[string]bool,
 	return nil, nil
 }
 
-// Matches reports whether the sender, subject or text holds pattern, as plain
-// text or as a regular expression. Letter case is ignored.
-func (m *Message) Matches(pattern string) bool {
-	text := m.From + "\n" + m.Subject + "\n" + m.Text
+// Searchable is the sender, the subject and the text, each starting a line.
+func (m *Message) Searchable() string { return m.From + "\n" + m.Subject + "\n" + m.Text }
+
+// Matches reports whether text holds pattern, as plain text or as a regular
+// expression. Letter case is ignored.
+func Matches(pattern, text string) bool {
 	if strings.Contains(strings.ToLower(clip.OneLine(text)), strings.ToLower(clip.OneLine(pattern))) {
 		return true
 	}

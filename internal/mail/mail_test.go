@@ -55,7 +55,7 @@ func TestIMAPListsAndDecodes(t *testing.T) {
 	if want := "Voilà: 481516\nConfirm https://cafe.test/v?a=1&b=2"; err != nil || m.Text != want {
 		t.Fatalf("%+v, %v", m, err)
 	}
-	if !m.Matches("CAFE.test") || !m.Matches(`\d{6}`) || !m.Matches("v?a=1") || m.Matches("attached") {
+	if !Matches("CAFE.test", m.Searchable()) || !Matches(`\d{6}`, m.Searchable()) || !Matches("v?a=1", m.Searchable()) || Matches("attached", m.Searchable()) {
 		t.Error("wrong matches")
 	}
 	for _, id := range []string{"", "x", "9-1", strings.Split(m.ID, "-")[0] + "-99"} {
@@ -75,7 +75,7 @@ func TestIMAPWaitsForNewMail(t *testing.T) {
 		if m.Subject == "news" {
 			time.AfterFunc(30*time.Millisecond, func() { server.Deliver(time.Now(), "Subject: code\n\nfresh") })
 		}
-		return m.Matches("code")
+		return Matches("code", m.Searchable())
 	})
 	if err != nil || m.Text != "fresh" {
 		t.Fatalf("%+v, %v", m, err)
@@ -126,7 +126,7 @@ func TestAgentMail(t *testing.T) {
 		t.Fatal(err)
 	}
 	box := open(t, t.Context(), a)
-	m, err := box.Wait(t.Context(), time.Time{}, 0, func(m *Message) bool { return m.Matches("code") })
+	m, err := box.Wait(t.Context(), time.Time{}, 0, func(m *Message) bool { return Matches("code", m.Searchable()) })
 	if err != nil || m.Text != "code 123456" {
 		t.Fatalf("%+v, %v", m, err)
 	}

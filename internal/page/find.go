@@ -10,6 +10,7 @@ import (
 	"bexec/internal/fault"
 	"bexec/internal/page/locator"
 	"bexec/internal/page/outline"
+	"bexec/internal/regex"
 )
 
 // findPause is the longest that Find waits for a change in its frame before it looks in the frames below again.
@@ -20,6 +21,8 @@ type Criteria struct {
 	Role, Name, Text, Label, Placeholder, TestID string
 	// Exact makes texts match whole and in the same letter case.
 	Exact bool
+	// Regexes holds, by a criterion's name in lower case, the source of a RegExp that stands in for its text.
+	Regexes map[string]string
 }
 
 // target is the query that each criterion narrows in turn.
@@ -34,6 +37,8 @@ func (c Criteria) target() (Target, error) {
 		step := locator.Step{By: by, Match: locator.Match{Text: text, Exact: c.Exact}, Narrow: !t.IsZero()}
 		if by == "role" {
 			step = locator.ByRole(text)
+		} else if source := c.Regexes[by]; source != "" {
+			step.Match = locator.Match{Text: source, Regex: true, Flags: regex.JavaScriptFlags}
 		}
 		t.steps, words = append(t.steps, step), append(words, fmt.Sprintf("%s='%s'", by, text))
 	}

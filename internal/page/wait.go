@@ -113,12 +113,12 @@ func (t *Tab) silence() string {
 	return "the page gave no answer in time"
 }
 
-// WaitForURL waits until the frame's address fits a pattern, as MatchURL reads it, and its page is parsed.
-func (f *Frame) WaitForURL(ctx context.Context, pattern string, limit time.Duration) (pending string, err error) {
+// WaitForURL waits until the frame's address fits, and its page is parsed. pattern is for messages.
+func (f *Frame) WaitForURL(ctx context.Context, pattern string, fits func(address string) bool, limit time.Duration) (pending string, err error) {
 	if pattern == "" {
 		return "", fault.New(fault.Value, "the URL to wait for is empty")
 	}
-	arrived := func() bool { return MatchURL(pattern, f.url) && f.document.failure == "" }
+	arrived := func() bool { return fits(f.url) && f.document.failure == "" }
 	pending, err = f.Tab.waitUntilQuiet(ctx, limit, func() (time.Time, bool) {
 		return time.Time{}, arrived() && (f.document.parsed || f.commits == 0)
 	}, func() string {

@@ -190,7 +190,9 @@ func (k *saver) failedCheck(ctx context.Context, limit time.Duration) string {
 		{"fn", options.CheckFn, func(f *page.Frame) (string, error) {
 			return f.WaitForScript(ctx, page.Script{Source: options.CheckFn}, limit)
 		}},
-		{"url", options.CheckURL, func(f *page.Frame) (string, error) { return f.WaitForURL(ctx, options.CheckURL, limit) }},
+		{"url", options.CheckURL, func(f *page.Frame) (string, error) {
+			return f.WaitForURL(ctx, options.CheckURL, func(address string) bool { return page.MatchURL(options.CheckURL, address) }, limit)
+		}},
 	} {
 		if check.value == "" {
 			continue

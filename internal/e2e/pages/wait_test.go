@@ -27,6 +27,11 @@ func TestWaits(t *testing.T) {
 		{name: "script across a navigation", html: leave, script: "print(wait_for_js('document.querySelector(`h1`).firstChild'))", prints: "True"},
 		{name: "address", html: leave, script: "print(wait_for_url('**/slow'), js('document.title'))\nexpect_url('**/done', 0.1)", prints: "True Slow", raises: words("TimeoutError", "/slow?ms=200")},
 		{name: "address within a page", html: after(100, "history.pushState(0, '', '/orders/7')"), script: "print(wait_for_url('*/orders/*'))", prints: "True"},
+		{name: "compiled patterns", html: after(100, "history.pushState(0, '', '/orders/7?a=1'); fetch('/slow'); document.body.innerHTML = '<p>Order <b>41</b></p>'"),
+			script: "import re\nexpect_url(re.compile(r'/ORDERS/\\d+\\?', re.I))\nexpect_text(re.compile(r'Order \\d\\d'))\nexpect_text(re.compile('order'), 0, gone=True)\n" +
+				"print(len(network_log(re.compile('sl.w$'))))\nexpect_text(re.compile(r'\\d{3}'), 0.1)", prints: "1", raises: words("TimeoutError", `does not show /\d{3}/`)},
+		{name: "runaway pattern", html: after(0, "history.pushState(0, '', '/' + 'a'.repeat(60))"), script: "import re\nexpect_url('**/aa*')\nexpect_url(re.compile('(a|aa)+(?=b)'), 0)", raises: words("ValueError", "takes too long")},
+		{name: "pattern where none is taken", script: "import re\nclick(re.compile('a'))", raises: words("TypeError", "takes no compiled pattern as target", "find")},
 		{name: "script stays false", script: "print(wait_for_js('log.length', 0.1))", prints: "False", says: words("gives 0")},
 		{name: "script does not compile", script: "wait_for_js('1 +')", raises: words("JSError", "SyntaxError")},
 		{name: "load", html: after(0, "location = '/slow?ms=300'"), script: "print(wait_for_load(), js('document.title'))", prints: "True Slow"},

@@ -8,8 +8,8 @@ import (
 	"go.starlark.net/starlark"
 
 	"bexec/internal/pyvalue"
+	"bexec/internal/regex"
 	"bexec/runtime/stdlib/bind"
-	"bexec/runtime/stdlib/regex"
 )
 
 type pattern struct {
@@ -22,6 +22,9 @@ func (p *pattern) Attr(name string) (bind.Value, error) { return bind.Attr(p, na
 func (p *pattern) Hash() (uint32, error)                { return starlark.String(p.text).Hash() }
 func (p *pattern) value(s string) bind.Value            { return bind.TextValue(s, p.binary) }
 func (p *pattern) groups() int                          { return len(p.program.Names) - 1 }
+
+// Regex gives the pattern to a helper that takes one.
+func (p *pattern) Regex() (text string, flags regex.Flags) { return p.text, p.program.Flags }
 
 func (p *pattern) String() string {
 	var flags []string

@@ -7,8 +7,8 @@ import (
 	"go.starlark.net/starlark"
 
 	"bexec/internal/pyvalue"
+	"bexec/internal/regex"
 	"bexec/runtime/stdlib/bind"
-	"bexec/runtime/stdlib/regex"
 )
 
 var patternError = &pyvalue.Class{ClassName: "error", Module: "re", Base: pyvalue.ExceptionClass}

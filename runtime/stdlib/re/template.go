@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 
 	"bexec/internal/pyvalue"
+	"bexec/internal/regex"
 	"bexec/runtime/stdlib/bind"
-	"bexec/runtime/stdlib/regex"
 )
 
 // piece is some text of a replacement, then a group unless that is -1.

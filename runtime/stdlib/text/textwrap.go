@@ -8,8 +8,8 @@ import (
 	"go.starlark.net/starlark"
 
 	"bexec/internal/pyvalue"
+	"bexec/internal/regex"
 	"bexec/runtime/stdlib/bind"
-	"bexec/runtime/stdlib/regex"
 )
 
 // Textwrap returns the textwrap module.

@@ -77,6 +77,7 @@ type Program struct {
 	Names []string
 
 	binary bool
+	tree   *node
 	code   []instruction
 	// The registers are each group's start and end, the last closed group, and two for each loop.
 	registers int
@@ -119,7 +120,7 @@ func Compile(pattern string, flags Flags, binary bool) (program *Program, err *E
 	if p.checkFlags(p.flags); !p.ascii() {
 		p.flags |= Unicode
 	}
-	c := compiler{p, &Program{Flags: p.flags, Names: p.names, binary: binary, registers: 2*len(p.names) + 1}}
+	c := compiler{p, &Program{Flags: p.flags, Names: p.names, binary: binary, tree: tree, registers: 2*len(p.names) + 1}}
 	c.emit(tree)
 	c.add(instruction{op: opMatch})
 	c.findShortcuts(tree)
