@@ -14,6 +14,7 @@ import (
 
 	"bexec/internal/fault"
 	"bexec/internal/textfile"
+	"bexec/internal/vault"
 )
 
 // The default limits, and the ceiling that no option lifts.
@@ -30,10 +31,12 @@ type Options struct {
 	Exclude      []string `json:"exclude"`
 	MaxFileBytes int64    `json:"maxFileBytes"`
 	MaxTokens    int      `json:"maxTokens"`
-	// Zip asks for Package.Zip.
+	// Zip asks for Package.Zip, which a package over budget does not get.
 	Zip bool `json:"zip"`
-	// Private is a folder that is never packed.
-	Private string `json:"-"`
+	// Private holds files and folders that are never packed.
+	Private []string `json:"-"`
+	// Known finds the user's stored secrets. A file with one of them is never packed.
+	Known *vault.Masker `json:"-"`
 }
 
 // File is one packed file.
@@ -73,9 +76,9 @@ func Build(ctx context.Context, o Options) (*Package, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		text, reason, err := readText(c.path, min(cmp.Or(o.MaxFileBytes, defaultFileBytes), maxTotalBytes))
+		text, reason, err := readText(c.path, min(cmp.Or(o.MaxFileBytes, defaultFileBytes), maxTotalBytes), o.Known)
 		if err != nil {
-			return nil, err
+			return nil, refuse("context.unreadable", "%v", err).WithHint("leave it out with --context-exclude")
 		} else if reason != "" {
 			p.Excluded = append(p.Excluded, Excluded{c.shown, reason})
 			continue
@@ -86,7 +89,7 @@ func Build(ctx context.Context, o Options) (*Package, error) {
 		file := File{Path: freeName(names, c.shown), Bytes: len(text), Tokens: estimateTokens(text), text: text}
 		p.Files, p.Tokens = append(p.Files, file), p.Tokens+file.Tokens
 	}
-	if p.Text = render(p.Files); o.Zip {
+	if p.Text = render(p.Files); o.Zip && p.Tokens <= p.MaxTokens {
 		p.Zip, err = p.zip()
 	}
 	return p, err
@@ -98,7 +101,7 @@ func refuse(code, format string, args ...any) *fault.Error {
 }
 
 // readText returns a file's text, or the reason to leave it out.
-func readText(path string, limit int64) (text []byte, reason string, err error) {
+func readText(path string, limit int64, known *vault.Masker) (text []byte, reason string, err error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, "", err
@@ -111,7 +114,7 @@ func readText(path string, limit int64) (text []byte, reason string, err error) 
 		return nil, fmt.Sprintf("larger than %d bytes", limit), nil
 	}
 	if decoded, notText := textfile.Decode(data); notText == nil && bytes.IndexByte(decoded, 0) < 0 {
-		return decoded, secretIn(decoded), nil
+		return decoded, secretIn(decoded, known), nil
 	}
 	return nil, "not UTF-8 or UTF-16 text", nil
 }

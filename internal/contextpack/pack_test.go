@@ -54,7 +54,8 @@ func packs(t *testing.T, o Options, want ...string) string {
 func TestSecretNamesAreNeverPackedHoweverTheyAreAskedFor(t *testing.T) {
 	names := []string{
 		".env", ".ENV.local", "app/prod.env", "id_rsa", "certs/site.PEM", "api-token.txt", "Secrets/plain.txt", "aws/credentials",
-		".git/config", "node_modules/a/index.js", ".ssh/config", ".npmrc", "infra/terraform.tfstate.backup", "state/config.json",
+		".git/config", "node_modules/a/index.js", ".ssh/config", ".npmrc", "infra/terraform.tfstate.backup", "state/config.json", "unlock",
+		"app/prod.env.bak", "certs/site.key.old", "deploy.pem~", "OpenAI_API_KEY.txt", "gcp/my-service-account.json", "auth.json", ".my.cnf", "password.txt",
 	}
 	pairs := []string{"main.go", "package main"}
 	for _, name := range names {
@@ -63,10 +64,12 @@ func TestSecretNamesAreNeverPackedHoweverTheyAreAskedFor(t *testing.T) {
 	project(t, pairs...)
 	root, _ := os.Getwd()
 	for _, include := range [][]string{{"."}, {"**/*"}, {root}, append(names, "main.go"), {"app/../.env", ".git/*", filepath.Join(root, ".ssh", "config"), "*.go"}} {
-		if all := packs(t, Options{Include: include, Private: filepath.Join(root, "state")}, "main.go"); strings.Contains(all, "hidden words") {
+		if all := packs(t, Options{Include: include, Private: []string{filepath.Join(root, "state"), "unlock"}}, "main.go"); strings.Contains(all, "hidden words") {
 			t.Errorf("%v leaked", include)
 		}
 	}
+	t.Chdir(".ssh")
+	packs(t, Options{Include: []string{"config"}})
 }
 
 func wide(text string) string {
@@ -79,6 +82,7 @@ func wide(text string) string {
 
 func TestAFileThatHoldsASecretIsLeftOut(t *testing.T) {
 	const value = "Zq7Zq7Zq7Zq7"
+	const long = value + value + value
 	for _, line := range []string{
 		"-----BEGIN OPENSSH " + "PRIVATE KEY-----", "id = AKIA" + "ZQ7ZQ7ZQ7ZQ7ZQ7Z", "ghp_" + value + value + value, "sk-proj-" + value + value,
 		"postgres://app:" + value + "@db/app", `curl -H "Authorization: Bearer ` + value + `"`, `{"apiKey": "` + value + `"}`,
@@ -86,6 +90,9 @@ func TestAFileThatHoldsASecretIsLeftOut(t *testing.T) {
 		`const clientSecret = '` + value + `'`, `token := "` + value + `"`, `password = "correct horse battery"`, `api_key: str = "` + value + `"`,
 		"<password>" + value + "</password>", "Server=db;Password=" + value + ";Database=app", "https://api.test/v1?api_key=" + value + "&q=1",
 		`define('DB_PASSWORD', '` + value + `');`, "DB_PASS=" + value, "ENV API_TOKEN " + value,
+		"Authorization:\n  Bearer " + value, `{"cookies": [{"name": "sid", "value": "` + value + `"}]}`, "\"cookies\": [\n  {", "İİİ pwd=" + value,
+		"ghs_" + long, "github_pat_" + long, "glpat-" + long, "xoxb-" + long, "AIza" + long, "rk_live_" + long, "npm_" + long, "hf_" + long, "xai-" + long,
+		"SG." + long + "." + long, "eyJ" + long + ".eyJ" + long + "." + long, "hooks.slack.com/services/T1/B2/" + long, "AGE-SECRET-KEY-1" + strings.ToUpper(long),
 	} {
 		text := "first line\n" + line + "\nlast line\n"
 		project(t, "plain.yml", text, "crlf.yml", "\uFEFF"+strings.ReplaceAll(text, "\n", "\r\n"), "wide.yml", wide(text))

@@ -19,10 +19,10 @@ type candidate struct{ path, shown string }
 
 type selector struct {
 	*Package
-	root, private string
-	exclude       []string
-	seen          map[string]bool
-	found         []candidate
+	root             string
+	private, exclude []string
+	seen             map[string]bool
+	found            []candidate
 }
 
 func (p *Package) find(ctx context.Context, o Options) ([]candidate, error) {
@@ -34,7 +34,14 @@ func (p *Package) find(ctx context.Context, o Options) ([]candidate, error) {
 		return nil, err
 	}
 	s := &selector{Package: p, root: root, seen: map[string]bool{}}
-	s.private, _ = filepath.EvalSymlinks(o.Private) // a folder that is not there holds nothing
+	for _, name := range o.Private {
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(root, name)
+		}
+		if target, err := filepath.EvalSymlinks(name); err == nil { // what is not there holds nothing
+			s.private = append(s.private, target)
+		}
+	}
 	var include []string
 	for i, pattern := range slices.Concat(o.Include, o.Exclude) {
 		pattern, negated := strings.CutPrefix(filepath.ToSlash(pattern), "!")
@@ -126,9 +133,11 @@ func (s *selector) resolve(base string) (string, error) {
 // rejects reports whether a path is left out, and records why.
 func (s *selector) rejects(name string) bool {
 	shown := s.show(name)
-	reason := forbiddenName(shown)
-	if within, err := filepath.Rel(s.private, name); err == nil && filepath.IsLocal(within) {
-		reason = "bexec's own state"
+	reason := forbiddenName(shown, name)
+	for _, private := range s.private {
+		if within, err := filepath.Rel(private, name); err == nil && filepath.IsLocal(within) {
+			reason = "bexec's own state"
+		}
 	}
 	if slices.ContainsFunc(s.exclude, func(pattern string) bool { return excludes(pattern, shown) }) {
 		reason = "excluded"

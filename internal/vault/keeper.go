@@ -64,6 +64,17 @@ func (k *Keeper) open(a Access, retry bool) (*Contents, error) {
 	return o.contents, o.err
 }
 
+// Masker reads the vault, and returns a masker for its values and its key; nil when there are none.
+func (a Access) Masker() (*Masker, error) {
+	contents, err := a.Read()
+	if err != nil {
+		return nil, err
+	}
+	var k Keeper
+	k.learn(append(contents.everySecret(), Secret{Name: "vault-key", Value: a.Key})...)
+	return k.Masker(), nil
+}
+
 func (c *Contents) everySecret() []Secret {
 	if c.Mail == nil {
 		return c.Secrets

@@ -31,7 +31,7 @@ def render(prompt=None, **options):
 def context_dry_run(prompt=None, full=False, **options):
     """Returns what would be packed and what not. With full, also the package's text."""
     planning.site_for(options)
-    packed = packing.package(options)
+    packed = packing.package(options, zipped=False)
     if not packed:
         raise bad_input("no files are named", "give --context-from-files GLOB or --context-file FILE")
     problem = packed.problem and ": ".join(packed.problem)

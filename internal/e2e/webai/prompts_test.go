@@ -4,6 +4,7 @@ package webai
 
 import (
 	"archive/zip"
+	"encoding/base64"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -86,6 +87,21 @@ func TestAttachmentsAndPackedFiles(t *testing.T) {
 			c.sent(2)
 		})
 	}
+}
+
+func TestAStoredSecretIsNeverPacked(t *testing.T) {
+	c := newChat(t, "chatgpt", numbered)
+	const words = "plain old words"
+	c.Env = []string{"BEXEC_VAULT_KEY_FILE=" + filepath.Join(c.Dir, "src", "unlock")}
+	c.Write("src/main.go", "package main")
+	c.Run(words, "secrets", "set", "--domain", "shop.test", "--name", "pin", "--stdin").Exit(0)
+	c.Write("src/notes.md", "To get in:\r\nsay "+words+"\r\n")
+	c.Write("src/encoded.md", base64.StdEncoding.EncodeToString([]byte(words)))
+	c.ai("context-dry-run", "--context-from-files", "src", "--full").Exit(0).
+		Out("1 files", "skip  src/notes.md: line 2 holds a value from your vault", "skip  src/encoded.md", "skip  src/unlock: bexec's own state").Lacks(words)
+	c.Env = []string{"BEXEC_VAULT_KEY_FILE=" + filepath.Join(c.Dir, "absent")}
+	c.ai("query", "Review", "--context-from-files", "src").Exit(2).Err("context.vault-locked")
+	c.sent(0)
 }
 
 func TestBadInputStartsNoBrowser(t *testing.T) {

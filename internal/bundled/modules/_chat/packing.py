@@ -35,7 +35,7 @@ def patterns_in(path):
     return listed(value.get("include")), listed(value.get("exclude"))
 
 
-def package(options):
+def package(options, zipped=True):
     """Returns the packed files, or None if none were asked for."""
     include, exclude = listed(options.get("context_from_files")), listed(options.get("context_exclude"))
     if path := options.get("context_file"):
@@ -47,7 +47,7 @@ def package(options):
     if one_of("context transport", transport, ("upload", "inline")) == "upload" and options.get("inline_only"):
         raise bad_input("--inline-only forbids --context-transport upload", "leave out one of them")
     packed = _host.pack({
-        "include": include, "exclude": exclude, "zip": transport == "upload",
+        "include": include, "exclude": exclude, "zip": zipped and transport == "upload",
         "maxTokens": number("--max-input", options.get("max_input")),
         "maxFileBytes": number("--max-context-file-size", options.get("max_context_file_size")),
     })
