@@ -9,9 +9,9 @@ import (
 	"bexec/internal/config"
 	"bexec/internal/fault"
 	"bexec/internal/guard"
+	"bexec/internal/lenient"
 	"bexec/internal/notice"
 	"bexec/internal/page"
-	"bexec/internal/wire"
 )
 
 func actingHelpers() []*Helper {
@@ -100,7 +100,7 @@ func (t *typed) UnmarshalJSON(data []byte) error {
 		*t = typed(data)
 		return nil
 	}
-	if wire.Unmarshal(data, (*string)(t)) != nil {
+	if lenient.Unmarshal(data, (*string)(t)) != nil {
 		return fault.New(fault.Type, "the text to type must be a str or a number")
 	}
 	return nil
@@ -207,7 +207,7 @@ type optionList []page.Option
 
 func (l *optionList) UnmarshalJSON(data []byte) error {
 	if jsontext.Value(data).Kind() == '[' {
-		return wire.Unmarshal(data, (*[]page.Option)(l))
+		return lenient.Unmarshal(data, (*[]page.Option)(l))
 	}
 	*l = make(optionList, 1)
 	return (*l)[0].UnmarshalJSON(data)
@@ -253,7 +253,7 @@ func download(ctx context.Context, c *Call, a downloadArgs) (path string, err er
 	}
 	to := page.Destination{Path: string(a.Path), Overwrite: a.Overwrite, Within: a.Timeout.Duration()}
 	var address string
-	if wire.Unmarshal(a.Source, &address) == nil && page.IsAddress(address) {
+	if lenient.Unmarshal(a.Source, &address) == nil && page.IsAddress(address) {
 		path, err = aim.DownloadURL(ctx, address, to)
 	} else {
 		if a.Source != nil {

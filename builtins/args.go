@@ -12,9 +12,9 @@ import (
 
 	"bexec/internal/config"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 	"bexec/internal/pyvalue"
 	"bexec/internal/suggest"
-	"bexec/internal/wire"
 )
 
 // Args are a call's arguments as JSON, by parameter name.
@@ -30,7 +30,7 @@ type Invocation struct {
 
 // Text returns a string argument, or "".
 func (a Args) Text(name string) (text string) {
-	_ = wire.Unmarshal(a[name], &text)
+	_ = lenient.Unmarshal(a[name], &text)
 	return text
 }
 
@@ -105,7 +105,7 @@ func (inv *Invocation) set(p *Param, value starlark.Value) (err error) {
 				WithHint("give a str. These take a pattern: find, which gives a target; the waits for text, a URL or mail; network_log")
 		}
 		text, flags := re.Regex()
-		inv.Args[p.Name], err = wire.Marshal(regexJSON{text, flags})
+		inv.Args[p.Name], err = lenient.Marshal(regexJSON{text, flags})
 		return err
 	}
 	if inv.Args[p.Name], err = pyvalue.ToJSON(value); err != nil {
@@ -123,7 +123,7 @@ func (h *Helper) misuse(kind fault.Kind, format string, args ...any) *fault.Erro
 func (inv *Invocation) resolvePaths() error {
 	for _, p := range inv.Helper.Params() {
 		var paths Paths
-		if !p.IsPath() || wire.Unmarshal(inv.Args[p.Name], &paths) != nil || paths == nil {
+		if !p.IsPath() || lenient.Unmarshal(inv.Args[p.Name], &paths) != nil || paths == nil {
 			continue // decode reports a wrong type
 		}
 		for i, path := range paths {
@@ -139,9 +139,9 @@ func (inv *Invocation) resolvePaths() error {
 			}
 		}
 		if inv.Args[p.Name].Kind() == '"' {
-			inv.Args[p.Name], _ = wire.Marshal(paths[0])
+			inv.Args[p.Name], _ = lenient.Marshal(paths[0])
 		} else {
-			inv.Args[p.Name], _ = wire.Marshal([]string(paths))
+			inv.Args[p.Name], _ = lenient.Marshal([]string(paths))
 		}
 	}
 	return nil
@@ -198,7 +198,7 @@ func (inv *Invocation) fillJSON(p *Param, field reflect.Value) error {
 	case kind == '0' && !p.Variadic:
 		raw = p.numberAs(raw)
 	}
-	if err := wire.Unmarshal(raw, field.Addr().Interface()); err != nil {
+	if err := lenient.Unmarshal(raw, field.Addr().Interface()); err != nil {
 		return h.wrongType(p, raw, err)
 	}
 	if p.Choices != nil && field.Kind() == reflect.String && !slices.Contains(p.Choices, field.String()) {

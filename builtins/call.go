@@ -7,6 +7,7 @@ import (
 	"bexec/internal/evidence"
 	"bexec/internal/fault"
 	"bexec/internal/guard"
+	"bexec/internal/lenient"
 	"bexec/internal/notice"
 	"bexec/internal/page"
 	"bexec/internal/session"
@@ -73,7 +74,7 @@ func (c *Call) serve(ctx context.Context, request *wire.Request, rawArgs []byte)
 	if err := c.permitLate(h, request.Rules); err != nil {
 		return nil, err
 	}
-	if err := wire.Unmarshal(rawArgs, &inv.Args); err != nil {
+	if err := lenient.Unmarshal(rawArgs, &inv.Args); err != nil {
 		return nil, err
 	}
 	args, err := inv.decode()

@@ -12,6 +12,7 @@ import (
 	"bexec/internal/config"
 	"bexec/internal/fault"
 	"bexec/internal/guard"
+	"bexec/internal/lenient"
 	"bexec/internal/notice"
 	"bexec/internal/session"
 	"bexec/internal/wire"
@@ -88,9 +89,9 @@ func (e *Env) Call(ctx context.Context, name string, args, result any) error {
 	if inv.Helper == nil {
 		return fault.New(fault.Runtime, "there is no helper %q", name)
 	}
-	raw, err := wire.Marshal(args)
+	raw, err := lenient.Marshal(args)
 	if err == nil {
-		err = wire.Unmarshal(raw, &inv.Args)
+		err = lenient.Unmarshal(raw, &inv.Args)
 	}
 	if err != nil {
 		return err
@@ -102,7 +103,7 @@ func (e *Env) Call(ctx context.Context, name string, args, result any) error {
 	if raw, err = ResultJSON(value); err != nil {
 		return err
 	}
-	return wire.Unmarshal(raw, result)
+	return lenient.Unmarshal(raw, result)
 }
 
 // Invoke is the wrapper that every call goes through: policy, the helper, the log.
@@ -137,7 +138,7 @@ func (e *Env) Invoke(ctx context.Context, inv *Invocation) (result any, err erro
 func (e *Env) doubtUnit(ctx context.Context, inv *Invocation) {
 	for _, name := range []string{"timeout", "seconds"} {
 		var given config.Seconds
-		if raw := inv.Args[name]; len(raw) < len("1000") || wire.Unmarshal(raw, &given) != nil {
+		if raw := inv.Args[name]; len(raw) < len("1000") || lenient.Unmarshal(raw, &given) != nil {
 			continue
 		}
 		if given >= 1000 && given > e.Settings.Timeout && !e.doubtedUnit.Swap(true) {
@@ -172,7 +173,7 @@ func (e *Env) saw(origin string) {
 }
 
 func (e *Env) send(ctx context.Context, inv *Invocation) (jsontext.Value, error) {
-	args, err := wire.Marshal(inv.Args)
+	args, err := lenient.Marshal(inv.Args)
 	if err != nil {
 		return nil, err
 	}

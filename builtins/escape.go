@@ -8,9 +8,9 @@ import (
 
 	"bexec/internal/fault"
 	"bexec/internal/guard"
+	"bexec/internal/lenient"
 	"bexec/internal/notice"
 	"bexec/internal/page"
-	"bexec/internal/wire"
 )
 
 func escapeHelpers() []*Helper {
@@ -90,7 +90,7 @@ func runJS(ctx context.Context, c *Call, a jsArgs) (jsontext.Value, error) {
 	script := page.Script{Source: a.Expression, Args: a.Args, ByHandle: !a.ByValue}
 	// js(expression, target_id) is how browser-harness spells it.
 	var id string
-	if len(a.Args) == 1 && a.TargetID == "" && wire.Unmarshal(a.Args[0], &id) == nil && len(id) == targetIDLength && !script.IsFunction() {
+	if len(a.Args) == 1 && a.TargetID == "" && lenient.Unmarshal(a.Args[0], &id) == nil && len(id) == targetIDLength && !script.IsFunction() {
 		if frame, err := c.frameByID(ctx, id); err == nil {
 			a.TargetID, script.Args = frame.ID, nil
 		}

@@ -11,10 +11,10 @@ import (
 	"bexec/internal/evidence"
 	"bexec/internal/fault"
 	"bexec/internal/guard"
+	"bexec/internal/lenient"
 	"bexec/internal/notice"
 	"bexec/internal/page"
 	"bexec/internal/safefile"
-	"bexec/internal/wire"
 )
 
 const logDetails = " Each has an `id`, `ts_ms` and `tab`. A tab keeps its last 1,000 entries; a notice counts any that were dropped. Reading removes nothing."
@@ -110,13 +110,13 @@ type requestID int
 func (id *requestID) UnmarshalJSON(data []byte) error {
 	var entry evidence.Mark
 	if data[0] != '{' {
-		if wire.Unmarshal([]byte(strings.Trim(string(data), `"`)), (*int)(id)) != nil {
+		if lenient.Unmarshal([]byte(strings.Trim(string(data), `"`)), (*int)(id)) != nil {
 			return fault.New(fault.Type, "a request is named by an entry of network_log() or its id, not %.100s", data).
 				WithHint(`to find one by its address, use network_log("/api/")[-1]`)
 		}
 		return nil
 	}
-	err := wire.Unmarshal(data, &entry)
+	err := lenient.Unmarshal(data, &entry)
 	*id = requestID(entry.ID)
 	return err
 }
@@ -160,7 +160,7 @@ func stopHAR(ctx context.Context, c *Call, a outputArgs) (path string, err error
 		return "", err
 	}
 	err = evidence.Of(pages).StopHAR(ctx, func(har *evidence.HAR) error {
-		data, err := wire.Marshal(har)
+		data, err := lenient.Marshal(har)
 		if err != nil {
 			return err
 		}

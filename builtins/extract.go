@@ -9,8 +9,8 @@ import (
 
 	"bexec/internal/fault"
 	"bexec/internal/guard"
+	"bexec/internal/lenient"
 	"bexec/internal/page"
-	"bexec/internal/wire"
 )
 
 func extractHelpers() []*Helper {
@@ -47,11 +47,11 @@ func (f *rowFields) UnmarshalJSON(data []byte) (err error) {
 	switch jsontext.Value(data).Kind() {
 	case '"':
 		f.sources = make([]string, 1)
-		err = wire.Unmarshal(data, &f.sources[0])
+		err = lenient.Unmarshal(data, &f.sources[0])
 	case '{':
 		err = f.readDict(data)
 	default:
-		err = wire.Unmarshal(data, &f.sources)
+		err = lenient.Unmarshal(data, &f.sources)
 		f.names = f.sources
 	}
 	if err != nil || len(f.sources) == 0 {
@@ -63,7 +63,7 @@ func (f *rowFields) UnmarshalJSON(data []byte) (err error) {
 // readDict keeps the order of the keys.
 func (f *rowFields) readDict(data []byte) error {
 	var sources map[string]string
-	if err := wire.Unmarshal(data, &sources); err != nil {
+	if err := lenient.Unmarshal(data, &sources); err != nil {
 		return err
 	}
 	decoder := jsontext.NewDecoder(bytes.NewReader(data), jsontext.AllowInvalidUTF8(true))
@@ -94,7 +94,7 @@ type namedRow[T any] struct {
 func (r namedRow[T]) MarshalJSON() ([]byte, error) {
 	b := []byte{'{'}
 	for i, name := range r.names {
-		value, err := wire.Marshal(r.values[i])
+		value, err := lenient.Marshal(r.values[i])
 		if err != nil {
 			return nil, err
 		}

@@ -16,10 +16,10 @@ import (
 	"bexec/internal/config"
 	"bexec/internal/fault"
 	"bexec/internal/guard"
+	"bexec/internal/lenient"
 	"bexec/internal/pyvalue"
 	"bexec/internal/web/fetch"
 	"bexec/internal/web/webvalue"
-	"bexec/internal/wire"
 )
 
 const responseDetails = "A response is a str (bytes for a type that is not text) with .status_code, .status, .ok, .headers, .url, .text, .content, .json() and .raise_for_status()."
@@ -79,7 +79,7 @@ func (d headerDict) over(base http.Header) http.Header {
 	for name, value := range d {
 		text := string(value)
 		if value.Kind() == '"' {
-			_ = wire.Unmarshal(value, &text)
+			_ = lenient.Unmarshal(value, &text)
 		}
 		if header.Set(name, text); value.Kind() == 'n' {
 			header.Del(name)
@@ -263,7 +263,7 @@ func (u *urlOr[T]) UnmarshalJSON(data []byte) error {
 // redactedKeys describes a dict by its keys alone, since its values may be credentials.
 func redactedKeys(data []byte) string {
 	var dict Args
-	if wire.Unmarshal(data, &dict) != nil {
+	if lenient.Unmarshal(data, &dict) != nil {
 		return string(data)
 	}
 	return "a dict with the keys " + strings.Join(slices.Sorted(maps.Keys(dict)), ", ")

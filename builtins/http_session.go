@@ -15,10 +15,10 @@ import (
 	"bexec/internal/config"
 	"bexec/internal/evidence"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 	"bexec/internal/session"
 	"bexec/internal/web/fetch"
 	"bexec/internal/web/inpage"
-	"bexec/internal/wire"
 )
 
 // sessionRequest is a request that the daemon completes with the session's credentials.
@@ -86,7 +86,7 @@ func headersLike(log *evidence.Recorder, like jsontext.Value, u *url.URL, r fetc
 	var entry struct {
 		ID int `json:"id"`
 	}
-	if wire.Unmarshal(like, &entry.ID) != nil && wire.Unmarshal(like, &entry) != nil || entry.ID == 0 {
+	if lenient.Unmarshal(like, &entry.ID) != nil && lenient.Unmarshal(like, &entry) != nil || entry.ID == 0 {
 		return nil, fault.New(fault.Type, "like= takes an entry of network_log(), or its id").WithHint(`write like=network_log("/api")[-1]`)
 	}
 	address, sent, err := log.Sent(entry.ID)

@@ -7,7 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"bexec/artifacts"
-	"bexec/internal/wire"
+	"bexec/internal/lenient"
 )
 
 func outputHelpers() []*Helper {
@@ -54,7 +54,7 @@ type emitArgs struct {
 func emitOutput(_ context.Context, e *Env, a emitArgs) (_ None, err error) {
 	output := a.Value
 	if a.Label != "" {
-		if output, err = wire.Marshal(a); err != nil {
+		if output, err = lenient.Marshal(a); err != nil {
 			return None{}, err
 		}
 	}

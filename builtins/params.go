@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
+	"bexec/internal/lenient"
+
 	"github.com/go-json-experiment/json/jsontext"
 	"go.starlark.net/starlark"
-
-	"bexec/internal/wire"
 )
 
 // Param is one field of a helper's argument struct. Field order is positional
@@ -50,7 +50,7 @@ func (p *Paths) UnmarshalJSON(data []byte) error {
 	if jsontext.Value(data).Kind() == '"' {
 		data = slices.Concat([]byte("["), data, []byte("]"))
 	}
-	return wire.Unmarshal(data, (*[]string)(p))
+	return lenient.Unmarshal(data, (*[]string)(p))
 }
 
 // Params returns the helper's parameters in order.

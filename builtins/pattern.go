@@ -7,8 +7,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 	"bexec/internal/regex"
-	"bexec/internal/wire"
 )
 
 // searchLimit bounds one search with a script's pattern, which runs in the daemon.
@@ -36,8 +36,8 @@ func (p *pattern) UnmarshalJSON(data []byte) error {
 	var given regexJSON
 	switch kind := jsontext.Value(data).Kind(); {
 	case kind == '"' || kind == '0':
-		return wire.Unmarshal(data, (*typed)(&p.text))
-	case wire.Unmarshal(data, &given) != nil || given.Text == "":
+		return lenient.Unmarshal(data, (*typed)(&p.text))
+	case lenient.Unmarshal(data, &given) != nil || given.Text == "":
 		return errors.New("not a pattern") // the caller words it
 	}
 	program, problem := regex.Compile(given.Text, given.Flags, false)

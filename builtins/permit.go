@@ -10,8 +10,8 @@ import (
 	"bexec/internal/config"
 	"bexec/internal/fault"
 	"bexec/internal/guard"
+	"bexec/internal/lenient"
 	"bexec/internal/notice"
-	"bexec/internal/wire"
 )
 
 // permit applies the session's policies to one helper call.
@@ -29,7 +29,7 @@ func (e *Env) permit(ctx context.Context, inv *Invocation) error {
 	case guard.Deny:
 		return denied(h.Name, class, file)
 	case guard.Confirm:
-		exact, _ := wire.Marshal(inv.Args)
+		exact, _ := lenient.Marshal(inv.Args)
 		return e.confirm(ctx, e.describe(inv), string(exact))
 	}
 	return nil

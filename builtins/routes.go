@@ -9,8 +9,8 @@ import (
 	"bexec/internal/fault"
 	"bexec/internal/guard"
 	"bexec/internal/intercept"
+	"bexec/internal/lenient"
 	"bexec/internal/page"
-	"bexec/internal/wire"
 )
 
 func routeHelpers() []*Helper {
@@ -50,7 +50,7 @@ func addRoute(ctx context.Context, pages *page.Context, a routeArgs) error {
 	body := []byte(a.Body)
 	if a.Body.Kind() == '"' {
 		var text string
-		if err := wire.Unmarshal(a.Body, &text); err != nil {
+		if err := lenient.Unmarshal(a.Body, &text); err != nil {
 			return err
 		}
 		body = []byte(text)

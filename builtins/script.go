@@ -6,8 +6,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"go.starlark.net/starlark"
 
+	"bexec/internal/lenient"
 	"bexec/internal/pyvalue"
-	"bexec/internal/wire"
 )
 
 // Globals gives the helpers to the interpreter as they are asked for.
@@ -75,5 +75,5 @@ func ResultJSON(result any) (jsontext.Value, error) {
 	case starlark.Value:
 		return pyvalue.ToJSON(result)
 	}
-	return wire.Marshal(result)
+	return lenient.Marshal(result)
 }

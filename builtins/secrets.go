@@ -5,10 +5,10 @@ import (
 	"context"
 
 	"bexec/internal/guard"
+	"bexec/internal/lenient"
 	"bexec/internal/savedstate"
 	"bexec/internal/vault"
 	"bexec/internal/web/fetch"
-	"bexec/internal/wire"
 )
 
 func secretHelpers() []*Helper {
@@ -99,7 +99,7 @@ func (e *Env) maskResponse(ctx context.Context, r *fetch.Response) error {
 func maskResponse(_ context.Context, c *Call, a maskResponseArgs) (*fetch.Response, error) {
 	body := a.Response.Body
 	a.Response.Body = nil
-	head, err := wire.Marshal(a.Response)
+	head, err := lenient.Marshal(a.Response)
 	if a.Response.Body = c.Session.Mask(body); err != nil || bytes.Equal(body, a.Response.Body) && bytes.Equal(head, c.Session.Mask(head)) {
 		return nil, err
 	}

@@ -13,9 +13,9 @@ import (
 
 	"bexec/internal/fault"
 	"bexec/internal/guard"
+	"bexec/internal/lenient"
 	"bexec/internal/notice"
 	"bexec/internal/sites"
-	"bexec/internal/wire"
 )
 
 // mentionedFiles is how many files of a site's notes goto_url names.
@@ -76,11 +76,11 @@ func mentioningSkills(h *Helper) *Helper {
 		var arrival struct {
 			URL string `json:"url"`
 		}
-		if known.all == nil || wire.Unmarshal(result, &arrival) != nil {
+		if known.all == nil || lenient.Unmarshal(result, &arrival) != nil {
 			return result
 		}
 		skills := known.all.For(arrival.URL, mentionedFiles)
-		list, err := wire.Marshal(skills)
+		list, err := lenient.Marshal(skills)
 		if len(skills) == 0 || err != nil {
 			return result
 		}

@@ -9,8 +9,8 @@ import (
 
 	"bexec/internal/fault"
 	"bexec/internal/guard"
+	"bexec/internal/lenient"
 	"bexec/internal/page"
-	"bexec/internal/wire"
 )
 
 func tabHelpers() []*Helper {
@@ -84,7 +84,7 @@ type tabName string
 
 func (n *tabName) UnmarshalJSON(data []byte) error {
 	var dict tabDict
-	if wire.Unmarshal(data, (*string)(n)) != nil && wire.Unmarshal(data, &dict) == nil {
+	if lenient.Unmarshal(data, (*string)(n)) != nil && lenient.Unmarshal(data, &dict) == nil {
 		*n = tabName(max(dict.ID, dict.SnakeID))
 	}
 	if *n == "" {

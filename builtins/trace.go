@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 
 	"bexec/internal/evidence"
+	"bexec/internal/lenient"
 	"bexec/internal/page"
-	"bexec/internal/wire"
 )
 
 func traceHelpers() []*Helper {
@@ -41,7 +41,7 @@ func saveEvidence(ctx context.Context, c *Call, a evidenceArgs) (None, error) {
 	errs, _ := recorder.Errors(tabs, 0)
 	requests, _ := recorder.Requests(tabs, 0, true)
 	for name, entries := range map[string]any{"console.json": last(console), "errors.json": last(errs), "network.json": last(requests)} {
-		data, _ := wire.Marshal(entries)
+		data, _ := lenient.Marshal(entries)
 		if data = c.Session.Mask(data); data.Indent() == nil {
 			_ = os.WriteFile(filepath.Join(a.Dir, name), data, 0o600) // the others may still fit
 		}

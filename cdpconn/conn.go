@@ -8,10 +8,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 )
 
 const (
@@ -69,11 +69,6 @@ func (e *Error) Error() string {
 		return fmt.Sprintf("%s: %s (%s)", e.Method, e.Message, e.Data)
 	}
 	return e.Method + ": " + e.Message
-}
-
-// Decode reads JSON that came from a browser, where strings may hold lone surrogates.
-func Decode(data []byte, into any) error {
-	return json.Unmarshal(data, into, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 }
 
 func newConn(t transport, p *process) *Conn {
@@ -213,7 +208,7 @@ func (c *Conn) read() {
 		}
 		c.heard.Store(true)
 		var m message
-		err = Decode(data, &m)
+		err = lenient.Unmarshal(data, &m)
 		switch {
 		case m.ID != 0:
 			c.answer(&m, err)
@@ -253,7 +248,7 @@ func (c *Conn) publish(m *message) {
 	var child struct {
 		ID string `json:"sessionId"`
 	}
-	if m.Method == "Target.attachedToTarget" && Decode(m.Params, &child) == nil {
+	if m.Method == "Target.attachedToTarget" && lenient.Unmarshal(m.Params, &child) == nil {
 		c.mu.Lock()
 		if s.err == nil && c.sessions[child.ID] == nil {
 			c.sessions[child.ID] = newSession(c, child.ID, s)
@@ -261,7 +256,7 @@ func (c *Conn) publish(m *message) {
 		c.mu.Unlock()
 	}
 	s.deliver(Event{Session: s, Method: m.Method, Params: m.Params})
-	if m.Method == "Target.detachedFromTarget" && Decode(m.Params, &child) == nil && child.ID != "" {
+	if m.Method == "Target.detachedFromTarget" && lenient.Unmarshal(m.Params, &child) == nil && child.ID != "" {
 		if gone := c.Attached(child.ID); gone != nil {
 			c.end(gone, ErrDetached)
 		}

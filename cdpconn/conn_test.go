@@ -17,6 +17,7 @@ import (
 	"pgregory.net/rapid"
 
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 )
 
 var _ cdp.Session = (*Conn)(nil)
@@ -32,7 +33,7 @@ func connectFake() (*Conn, fakeBrowser) {
 
 func (b fakeBrowser) next() (m message) {
 	data, _ := b.Read()
-	_ = Decode(data, &m)
+	_ = lenient.Unmarshal(data, &m)
 	return m
 }
 

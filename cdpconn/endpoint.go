@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 )
 
 const resolveLimit = 30 * time.Second
@@ -102,7 +103,7 @@ func askForSocket(ctx context.Context, u *url.URL) (status int, socket *url.URL,
 		Socket string `json:"webSocketDebuggerUrl"`
 	}
 	data, _ := io.ReadAll(io.LimitReader(response.Body, 1<<16))
-	if Decode(data, &version) == nil && version.Socket != "" {
+	if lenient.Unmarshal(data, &version) == nil && version.Socket != "" {
 		socket, _ = url.Parse(version.Socket)
 	}
 	return response.StatusCode, socket, nil

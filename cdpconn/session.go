@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 )
 
 // subscriptionSize is how many events a Subscribe channel holds.
@@ -183,7 +184,7 @@ func (r *Reply) Wait(ctx context.Context, result any) error {
 	if r.err != nil || result == nil || len(r.result) == 0 {
 		return r.err
 	}
-	if err := Decode(r.result, result); err != nil {
+	if err := lenient.Unmarshal(r.result, result); err != nil {
 		return fmt.Errorf("%s: unreadable result: %w", r.method, err)
 	}
 	return nil

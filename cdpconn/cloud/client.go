@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"bexec/internal/clip"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 )
 
 const (
@@ -76,7 +76,7 @@ func create(ctx context.Context, o Order) (Browser, error) {
 // fieldsOf returns what reads a reply's text fields, as "" where there is none.
 func fieldsOf(data []byte) func(field string) string {
 	var reply object
-	_ = json.Unmarshal(data, &reply, jsontext.AllowInvalidUTF8(true))
+	_ = lenient.Unmarshal(data, &reply)
 	return func(field string) string { s, _ := reply[field].(string); return s }
 }
 

@@ -7,10 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 )
 
 // Profile is one set of logins in a browser.
@@ -33,7 +31,7 @@ func readProfiles(dir string) []Profile {
 		} `json:"profile"`
 	}
 	data, _ := os.ReadFile(filepath.Join(dir, "Local State"))
-	_ = json.Unmarshal(data, &state, jsontext.AllowInvalidUTF8(true))
+	_ = lenient.Unmarshal(data, &state)
 	var profiles []Profile
 	for _, id := range slices.Sorted(maps.Keys(state.Profile.Cache)) {
 		info := state.Profile.Cache[id]

@@ -17,6 +17,7 @@ import (
 	"bexec/internal/batch/progress"
 	"bexec/internal/fault"
 	"bexec/internal/guard"
+	"bexec/internal/lenient"
 	"bexec/internal/script"
 )
 
@@ -132,7 +133,7 @@ func (o *Options) runHere(ctx context.Context, items <-chan item.Item, outcomes 
 // submit returns the Executor for workers elsewhere.
 func (o *Options) submit(job string) Executor {
 	return func(ctx context.Context, items <-chan item.Item, outcomes chan<- item.Outcome) error {
-		spec, err := item.Marshal(&o.Spec)
+		spec, err := lenient.Marshal(&o.Spec)
 		if err != nil {
 			return err
 		}

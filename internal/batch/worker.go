@@ -15,6 +15,7 @@ import (
 	"bexec/internal/batch/natsq"
 	"bexec/internal/batch/program"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 )
 
 // keepIdle is how long a job's script and tabs are kept after its last item here.
@@ -105,7 +106,7 @@ func (w *worker) load(ctx context.Context, job *loadedJob, task *natsq.Task) err
 		return err
 	}
 	var spec program.Spec
-	if err = item.Unmarshal(data, &spec); err == nil {
+	if err = lenient.Unmarshal(data, &spec); err == nil {
 		w.notify("Running " + spec.Name)
 		job.program, err = program.Open(ctx, &spec, w.machine)
 	}

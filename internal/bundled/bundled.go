@@ -13,8 +13,8 @@ import (
 
 	"bexec/builtins"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 	"bexec/internal/pyvalue"
-	"bexec/internal/wire"
 	"bexec/runtime"
 )
 
@@ -58,7 +58,7 @@ func plain[A, R any](fn func(context.Context, *builtins.Env, A) (R, error)) pyva
 		if len(args) > 0 {
 			raw, err := pyvalue.ToJSON(args[0])
 			if err == nil {
-				err = wire.Unmarshal(raw, &argument)
+				err = lenient.Unmarshal(raw, &argument)
 			}
 			if err != nil {
 				return nil, fault.New(fault.Type, "an argument has the wrong type: %v", err)
@@ -85,7 +85,7 @@ type Command struct {
 
 // Script returns the source and the arguments of a script that runs c in a module.
 func (c Command) Script(module string) (source string, argv []string, err error) {
-	raw, err := wire.Marshal(c)
+	raw, err := lenient.Marshal(c)
 	return "from " + runtime.EntryPackage + "." + module + " import main\nmain()\n", []string{string(raw)}, err
 }
 

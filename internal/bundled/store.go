@@ -16,9 +16,9 @@ import (
 	"bexec/builtins"
 	"bexec/internal/config"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 	"bexec/internal/pyvalue"
 	"bexec/internal/safefile"
-	"bexec/internal/wire"
 )
 
 // A web-ai session is a folder, named by its id, with a record and the files that belong to it.
@@ -72,7 +72,7 @@ func load(home config.Home, id string) (record jsontext.Value, head recordHead, 
 	} else if err != nil {
 		return nil, head, err
 	}
-	if err := wire.Unmarshal(record, &head); err != nil || head.ID != id {
+	if err := lenient.Unmarshal(record, &head); err != nil || head.ID != id {
 		return nil, head, fault.New(fault.Runtime, "%s is damaged", path).WithHint("delete its folder; the conversation is still on the site")
 	} else if head.Version != recordVersion {
 		return nil, head, fault.New(fault.Runtime, "%s has version %d, and this bexec reads version %d", path, head.Version, recordVersion).WithHint("use the bexec that wrote it")
@@ -99,7 +99,7 @@ func readRecord(_ context.Context, e *builtins.Env, id string) (jsontext.Value, 
 
 func writeRecord(_ context.Context, e *builtins.Env, record jsontext.Value) (builtins.None, error) {
 	var head recordHead
-	if err := wire.Unmarshal(record, &head); err != nil {
+	if err := lenient.Unmarshal(record, &head); err != nil {
 		return builtins.None{}, err
 	}
 	dir, err := recordDir(e.Settings.Home, head.ID)

@@ -11,8 +11,8 @@ import (
 
 	"bexec/internal/bundled"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 	"bexec/internal/script"
-	"bexec/internal/wire"
 )
 
 func textFlag(name, usage string, aliases ...string) cli.Flag {
@@ -106,7 +106,7 @@ func printModuleResult(result *script.Result, limit int) error {
 		Partial *string `json:"partialText,omitzero"`
 		*fault.Error
 	}
-	if err := wire.Unmarshal(result.Outputs[0], &failure); err != nil {
+	if err := lenient.Unmarshal(result.Outputs[0], &failure); err != nil {
 		return err
 	}
 	if failure.Code == "" { // a report, such as doctor's, that says itself what is wrong

@@ -9,12 +9,12 @@ import (
 
 	"bexec/builtins"
 	"bexec/internal/guard"
+	"bexec/internal/lenient"
 	"bexec/internal/script"
-	"bexec/internal/wire"
 )
 
 func printJSON(value any) error {
-	data, err := wire.Marshal(value)
+	data, err := lenient.Marshal(value)
 	if err == nil {
 		_, err = os.Stdout.Write(append(data, '\n'))
 	}

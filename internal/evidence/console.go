@@ -10,6 +10,7 @@ import (
 
 	"bexec/cdpconn"
 	"bexec/internal/clip"
+	"bexec/internal/lenient"
 	"bexec/internal/page"
 )
 
@@ -73,7 +74,7 @@ func (r *Recorder) onConsole(e page.Event, log *tabLog) {
 			Frames []place `json:"callFrames"`
 		} `json:"stackTrace"`
 	}
-	if cdpconn.Decode(e.Params, &p) != nil {
+	if lenient.Unmarshal(e.Params, &p) != nil {
 		return
 	}
 	m := Message{Mark: r.next(e.Tab), Type: p.Type, Text: clip.Bytes(format(p.Args), maxMessageBytes)}
@@ -124,7 +125,7 @@ func substitute(template string, args []remoteObject) (text string, rest []remot
 func (o remoteObject) text() string {
 	if o.Value.Kind() == '"' {
 		var text string
-		_ = cdpconn.Decode(o.Value, &text)
+		_ = lenient.Unmarshal(o.Value, &text)
 		return text
 	}
 	if o.Preview == nil || o.Subtype != "" && o.Subtype != "array" {
@@ -159,7 +160,7 @@ func (r *Recorder) onException(e page.Event, log *tabLog) {
 			Exception *remoteObject `json:"exception"`
 		} `json:"exceptionDetails"`
 	}
-	if cdpconn.Decode(e.Params, &p) != nil {
+	if lenient.Unmarshal(e.Params, &p) != nil {
 		return
 	}
 	d := p.Details
@@ -178,7 +179,7 @@ func (r *Recorder) onRevoked(e page.Event, log *tabLog) {
 	var p struct {
 		ID int `json:"exceptionId"`
 	}
-	_ = cdpconn.Decode(e.Params, &p)
+	_ = lenient.Unmarshal(e.Params, &p)
 	for i, entry := range slices.Backward(log.errors.entries) {
 		if entry.exception == p.ID && entry.session == e.Session {
 			log.errors.entries[i].session = nil

@@ -8,6 +8,7 @@ import (
 
 	"bexec/cdpconn"
 	"bexec/internal/clip"
+	"bexec/internal/lenient"
 	"bexec/internal/page"
 )
 
@@ -78,7 +79,7 @@ type networkEvent struct {
 
 func (r *Recorder) onNetwork(e page.Event, log *tabLog) {
 	var p networkEvent
-	if cdpconn.Decode(e.Params, &p) != nil {
+	if lenient.Unmarshal(e.Params, &p) != nil {
 		return
 	}
 	known := log.open[p.RequestID]
@@ -159,6 +160,6 @@ func (r *Recorder) show(one *request, details bool) Request {
 
 func headersOf(raw jsontext.Value) map[string]string {
 	headers := map[string]string{}
-	_ = cdpconn.Decode(raw, &headers) // a request with no response has none
+	_ = lenient.Unmarshal(raw, &headers) // a request with no response has none
 	return headers
 }

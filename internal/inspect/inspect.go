@@ -16,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"bexec/cdpconn"
+	"bexec/internal/lenient"
 	"bexec/internal/notice"
 	"bexec/internal/page"
 	"bexec/internal/wire"
@@ -94,7 +95,7 @@ func relay(ctx context.Context, socket *websocket.Conn, tab *page.Tab, mask func
 	for {
 		select {
 		case m := <-b.out:
-			if data, err := wire.Marshal(m); err != nil || socket.Write(ctx, websocket.MessageText, mask(data)) != nil {
+			if data, err := lenient.Marshal(m); err != nil || socket.Write(ctx, websocket.MessageText, mask(data)) != nil {
 				return
 			}
 		case <-ctx.Done():
@@ -117,7 +118,7 @@ func (b *bridge) onEvent(e cdpconn.Event) {
 		m.Session = e.Session.ID()
 	}
 	var child message
-	if e.Method == "Target.attachedToTarget" && cdpconn.Decode(e.Params, &child) == nil && b.conn.Attached(child.Session) != nil {
+	if e.Method == "Target.attachedToTarget" && lenient.Unmarshal(e.Params, &child) == nil && b.conn.Attached(child.Session) != nil {
 		b.conn.Attached(child.Session).Listen(b.onEvent)
 	}
 	b.send(m)
@@ -127,7 +128,7 @@ func (b *bridge) read(ctx context.Context, socket *websocket.Conn) {
 	defer b.stop()
 	for {
 		var m message
-		if _, data, err := socket.Read(ctx); err != nil || cdpconn.Decode(data, &m) != nil {
+		if _, data, err := socket.Read(ctx); err != nil || lenient.Unmarshal(data, &m) != nil {
 			return
 		}
 		to, params := b.root, any(m.Params)

@@ -15,8 +15,8 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"golang.org/x/net/http/httpguts"
 
-	"bexec/cdpconn"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 	"bexec/internal/page"
 	"bexec/internal/weburl"
 )
@@ -186,7 +186,7 @@ type paused struct {
 
 func (r *rules) onEvent(e page.Event) {
 	var p paused
-	if e.Method != "Fetch.requestPaused" || cdpconn.Decode(e.Params, &p) != nil {
+	if e.Method != "Fetch.requestPaused" || lenient.Unmarshal(e.Params, &p) != nil {
 		return
 	}
 	r.mu.Lock()

@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"internal", "skills"}, // what helpers do
 	{"cdpconn", "artifacts"},
 	{"internal/config", "internal/pyvalue", "internal/fault", "internal/notice", "internal/suggest", "internal/textfile", "internal/safefile",
-		"internal/clip", "internal/pause", "internal/weburl", "internal/regex"},
+		"internal/clip", "internal/pause", "internal/weburl", "internal/regex", "internal/lenient"},
 }
 
 func layerOf(path string) int {

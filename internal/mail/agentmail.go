@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"bexec/internal/clip"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 	"bexec/internal/web/fetch"
 	"bexec/internal/weburl"
 )
@@ -110,7 +110,7 @@ func (b *agentMailInbox) call(ctx context.Context, method, path string, body []b
 			return 0, err
 		}
 		if response.Status/100 == 2 {
-			if err := json.Unmarshal(response.Body, out, jsontext.AllowInvalidUTF8(true)); err != nil {
+			if err := lenient.Unmarshal(response.Body, out); err != nil {
 				return response.Status, fault.New(fault.Runtime, "cannot read AgentMail's answer: %v", err)
 			}
 			return response.Status, nil

@@ -14,8 +14,8 @@ import (
 	"bexec/internal/clip"
 	"bexec/internal/config"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 	"bexec/internal/script"
-	"bexec/internal/wire"
 )
 
 // maxTextBytes is far more than a model can read. The rest goes to a file.
@@ -36,7 +36,7 @@ func RunChild(ctx context.Context, settings *config.Settings, in io.Reader, out 
 	var r request
 	line, err := bufio.NewReader(in).ReadBytes('\n')
 	if err == nil {
-		err = wire.Unmarshal(line, &r)
+		err = lenient.Unmarshal(line, &r)
 	}
 	if err != nil {
 		return err
@@ -59,7 +59,7 @@ func RunChild(ctx context.Context, settings *config.Settings, in io.Reader, out 
 		result.Error.Traceback, result.Error.Line = "", 0
 	}
 	shorten(result, settings)
-	data, err := wire.Marshal(result)
+	data, err := lenient.Marshal(result)
 	if err == nil {
 		_, err = out.Write(data)
 	}

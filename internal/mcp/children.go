@@ -16,8 +16,8 @@ import (
 
 	"bexec/internal/config"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 	"bexec/internal/script"
-	"bexec/internal/wire"
 )
 
 // ChildFlag makes `bexec mcp` run one call from standard input: see RunChild.
@@ -69,13 +69,13 @@ func (c *children) help(ctx context.Context, a helpArgs) *sdk.CallToolResult {
 
 func (c *children) run(ctx context.Context, r request) *sdk.CallToolResult {
 	r.Timeout = cmp.Or(r.Timeout, c.Settings.Timeout)
-	line, err := wire.Marshal(r)
+	line, err := lenient.Marshal(r)
 	if err != nil {
 		return failed(err)
 	}
 	stdout, stderr, err := c.spawn(ctx, r.Timeout.Duration(), append(line, '\n'), slices.Concat([]string{"mcp", "--" + ChildFlag}, c.Flags))
 	var result script.Result
-	if wire.Unmarshal(stdout, &result) != nil || !result.OK && result.Error == nil {
+	if lenient.Unmarshal(stdout, &result) != nil || !result.OK && result.Error == nil {
 		result = script.Result{Error: fault.New(fault.Runtime, "the script's process ended without a result: %v", err)}
 	}
 	return present(&result, stderr)

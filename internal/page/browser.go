@@ -16,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"bexec/cdpconn"
+	"bexec/internal/lenient"
 )
 
 // BrowserOptions says how much of a browser is ours.
@@ -79,7 +80,7 @@ func autoAttach(kinds ...string) target.SetAutoAttachParams {
 // payload decodes an event into the few fields that its reader needs. A field
 // that does not fit stays zero: no event is dropped for it.
 func payload[T any](e cdpconn.Event) (value T) {
-	_ = cdpconn.Decode(e.Params, &value)
+	_ = lenient.Unmarshal(e.Params, &value)
 	return value
 }
 
@@ -164,7 +165,7 @@ type attachReply struct {
 }
 
 func attachment(result jsontext.Value) (reply attachReply) {
-	_ = cdpconn.Decode(result, &reply) // there is none if the command failed
+	_ = lenient.Unmarshal(result, &reply) // there is none if the command failed
 	return reply
 }
 

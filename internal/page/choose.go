@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"bexec/cdpconn"
 	"bexec/internal/clip"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 )
 
 const (
@@ -67,11 +67,11 @@ func (o *Option) UnmarshalJSON(data []byte) error {
 	type fields Option
 	var number float64
 	switch {
-	case cdpconn.Decode(data, &number) == nil && string(data) != "null":
+	case lenient.Unmarshal(data, &number) == nil && string(data) != "null":
 		*o = Option{Text: new(string(data))}
-	case cdpconn.Decode(data, &o.Text) != nil:
+	case lenient.Unmarshal(data, &o.Text) != nil:
 		*o = Option{}
-		_ = cdpconn.Decode(data, (*fields)(o))
+		_ = lenient.Unmarshal(data, (*fields)(o))
 	}
 	if *o == (Option{}) {
 		return fault.New(fault.Type, `an option is a string or a dict with "label", "value" or "index", not %s`, clip.Chars(string(data), maxQuoted))

@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"bexec/cdpconn"
+	"bexec/internal/lenient"
 	"bexec/internal/page/locator"
 	"bexec/internal/page/outline"
 )
@@ -116,5 +116,5 @@ func (o outcome) decode(result any) error {
 	if result == nil || o.Value == nil {
 		return nil
 	}
-	return cdpconn.Decode(o.Value, result)
+	return lenient.Unmarshal(o.Value, result)
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"bexec/cdpconn"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 	"bexec/internal/notice"
 )
 
@@ -175,7 +175,7 @@ func (o remoteObject) value(byHandle bool) (v jsontext.Value, err error) {
 		v = jsontext.Value(strings.NewReplacer("Infinity", "1e999", "n", "", "-0", "-0.0").Replace(o.Unserializable))
 	case o.Value.Kind() == '[':
 		var text [1]string
-		err = cdpconn.Decode(o.Value, &text)
+		err = lenient.Unmarshal(o.Value, &text)
 		v = jsontext.Value(text[0])
 	default:
 		v = o.Value

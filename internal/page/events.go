@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"bexec/cdpconn"
+	"bexec/internal/lenient"
 )
 
 // frameEvent has the fields of the Page events that concern one frame.
@@ -134,7 +135,7 @@ func (t *Tab) onFrameTree(s *cdpconn.Session) func(jsontext.Value) {
 		var reply struct {
 			Tree frameTree `json:"frameTree"`
 		}
-		if cdpconn.Decode(result, &reply) == nil {
+		if lenient.Unmarshal(result, &reply) == nil {
 			t.update(func() { add(reply.Tree) })
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"bexec/cdpconn"
 	"bexec/internal/clip"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 )
 
 const (
@@ -37,14 +38,14 @@ type RawCommand struct {
 func (c *RawCommand) UnmarshalJSON(data []byte) error {
 	var pair []jsontext.Value
 	method, second := jsontext.Value(data), jsontext.Value(nil)
-	if cdpconn.Decode(data, &pair) == nil && (len(pair) == 1 || len(pair) == 2) {
+	if lenient.Unmarshal(data, &pair) == nil && (len(pair) == 1 || len(pair) == 2) {
 		method, second = pair[0], append(pair, nil)[1]
-	} else if cdpconn.Decode(data, &c.Params) == nil {
+	} else if lenient.Unmarshal(data, &c.Params) == nil {
 		method, second = c.Params["method"], c.Params["session_id"]
 		delete(c.Params, "method")
 		delete(c.Params, "session_id")
 	}
-	if cdpconn.Decode(method, &c.Method) != nil || c.Method == "" {
+	if lenient.Unmarshal(method, &c.Method) != nil || c.Method == "" {
 		return fault.New(fault.Type, `a command is (method, params) or a dict with "method", not %s`, clip.Chars(string(data), maxQuoted))
 	}
 	return c.Address(second)
@@ -55,9 +56,9 @@ func (c *RawCommand) UnmarshalJSON(data []byte) error {
 func (c *RawCommand) Address(second jsontext.Value) error {
 	if nested := c.Params["params"]; nested.Kind() == '{' && len(c.Params) == 1 {
 		c.Params = nil
-		_ = cdpconn.Decode(nested, &c.Params) // it is an object
+		_ = lenient.Unmarshal(nested, &c.Params) // it is an object
 	}
-	if second == nil || second.Kind() == 'n' || cdpconn.Decode(second, &c.SessionID) == nil || cdpconn.Decode(second, &c.Params) == nil {
+	if second == nil || second.Kind() == 'n' || lenient.Unmarshal(second, &c.SessionID) == nil || lenient.Unmarshal(second, &c.Params) == nil {
 		return nil
 	}
 	return fault.New(fault.Type, "%s: a session id or a dict of parameters must follow the method, not %s", c.Method, clip.Chars(string(second), maxQuoted))

@@ -9,7 +9,7 @@ import (
 
 	"github.com/chromedp/cdproto/runtime"
 
-	"bexec/cdpconn"
+	"bexec/internal/lenient"
 	"bexec/internal/page/outline"
 )
 
@@ -109,7 +109,7 @@ func (s *survey) walk(ctx context.Context, w *World, root int, o SnapshotOptions
 	if o.withText {
 		s.text = w.Send("surveyText", root)
 	}
-	if err := cdpconn.Decode([]byte(lines), &s.nodes); err != nil || o.Boxes == "" {
+	if err := lenient.Unmarshal([]byte(lines), &s.nodes); err != nil || o.Boxes == "" {
 		return err
 	}
 	return s.placeBoxes(ctx)

@@ -7,9 +7,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"bexec/cdpconn"
 	"bexec/internal/clip"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 	"bexec/internal/page/locator"
 )
 
@@ -75,11 +75,11 @@ func (t *Target) UnmarshalJSON(data []byte) (err error) {
 	switch {
 	case string(data) == "null":
 		*t = Target{}
-	case cdpconn.Decode(data, &source) == nil:
+	case lenient.Unmarshal(data, &source) == nil:
 		*t, err = ParseTarget(source)
-	case cdpconn.Decode(data, &pair) == nil && len(pair) == 2:
+	case lenient.Unmarshal(data, &pair) == nil && len(pair) == 2:
 		*t = PointTarget(Point{pair[0], pair[1]})
-	case cdpconn.Decode(data, &element) == nil && element.Ref != "":
+	case lenient.Unmarshal(data, &element) == nil && element.Ref != "":
 		*t, err = ParseTarget(element.Ref)
 	default:
 		err = fault.New(fault.Type, "a target is a string or an (x, y) pair, not %s", clip.Chars(string(data), maxQuoted))

@@ -17,6 +17,7 @@ import (
 	"bexec/cdpconn"
 	"bexec/internal/clip"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 )
 
 // worldName names our isolated world, which shares a page's DOM but none of its variables.
@@ -301,7 +302,7 @@ func (p Pending) Wait(ctx context.Context, result any) error {
 	if err != nil || result == nil || object.Value == nil {
 		return err
 	}
-	return cdpconn.Decode(object.Value, result)
+	return lenient.Unmarshal(object.Value, result)
 }
 
 // Call is Send and Wait.
@@ -337,7 +338,7 @@ func (e evaluation) failure() error {
 		return nil
 	}
 	text := e.Thrown.Exception.Description
-	if text == "" && cdpconn.Decode(e.Thrown.Exception.Value, &text) != nil {
+	if text == "" && lenient.Unmarshal(e.Thrown.Exception.Value, &text) != nil {
 		text = string(e.Thrown.Exception.Value)
 	}
 	if e.Thrown.Exception.Subtype != "error" {

@@ -11,6 +11,7 @@ import (
 
 	"bexec/cdpconn"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 	"bexec/internal/notice"
 	"bexec/internal/page"
 )
@@ -74,7 +75,7 @@ func StopProfile(ctx context.Context, pages *page.Context, to io.Writer, mask fu
 	var complete traceComplete
 	select {
 	case event := <-completed:
-		if err := cdpconn.Decode(event, &complete); err != nil {
+		if err := lenient.Unmarshal(event, &complete); err != nil {
 			return errors.Join(tab.Err(), err)
 		}
 	case <-ctx.Done():

@@ -10,8 +10,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 	"bexec/internal/textfile"
-	"bexec/internal/wire"
 )
 
 const maxInput = 64 << 20
@@ -34,7 +34,7 @@ func (in *Inputs) Read(name string, source io.Reader) error {
 		return fault.New(fault.Usage, "%s is larger than %d MiB", name, maxInput>>20).WithHint("ask the provider for fewer results")
 	}
 	if text := strings.TrimSpace(string(data[:min(len(data), 64)])); strings.HasPrefix(text, "http://") || strings.HasPrefix(text, "https://") {
-		data, _ = wire.Marshal(strings.Fields(string(data)))
+		data, _ = lenient.Marshal(strings.Fields(string(data)))
 	}
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	for {
@@ -63,7 +63,7 @@ func errorOffset(err error, decoder *jsontext.Decoder) int64 {
 
 func (in *Inputs) take(document jsontext.Value) error {
 	var answer any
-	if err := wire.Unmarshal(document, &answer); err != nil {
+	if err := lenient.Unmarshal(document, &answer); err != nil {
 		return err
 	}
 	object, _ := answer.(map[string]any)
@@ -72,7 +72,7 @@ func (in *Inputs) take(document jsontext.Value) error {
 		Plan *Plan `json:"plan"`
 	}
 	if schema == resultsSchema || schema == enrichmentSchema {
-		if err := wire.Unmarshal(document, &carried); err != nil {
+		if err := lenient.Unmarshal(document, &carried); err != nil {
 			return err
 		}
 		in.Plan = cmp.Or(in.Plan, carried.Plan)
@@ -80,10 +80,10 @@ func (in *Inputs) take(document jsontext.Value) error {
 	switch {
 	case schema == planSchema:
 		in.Plan = &Plan{}
-		return wire.Unmarshal(document, in.Plan)
+		return lenient.Unmarshal(document, in.Plan)
 	case schema == enrichmentSchema:
 		in.Enrichment = &Enrichment{}
-		return wire.Unmarshal(document, in.Enrichment)
+		return lenient.Unmarshal(document, in.Enrichment)
 	case schema != resultsSchema && (strings.HasPrefix(schema, "research-") || strings.HasPrefix(schema, "search-results-")):
 		return fault.New(fault.Usage, "no stage reads %s", schema).WithHint("the order is plan, normalize-results, enrich-fetch, browse-plan")
 	}

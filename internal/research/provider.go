@@ -13,8 +13,8 @@ import (
 
 	"bexec/internal/config"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 	"bexec/internal/web/fetch"
-	"bexec/internal/wire"
 )
 
 // Settings is the "search" section of the user's config.
@@ -94,7 +94,7 @@ func (s Settings) ask(ctx context.Context, q Query, send Sender) ([]any, error) 
 		return nil, err
 	}
 	var answer any
-	err = wire.Unmarshal(response.Body, &answer)
+	err = lenient.Unmarshal(response.Body, &answer)
 	rows, _, found := rowsOf(answer)
 	if complaint := complaintOf(answer); err != nil || !response.OK() || !found || len(rows) == 0 && complaint != "" {
 		if key := header.Get(braveKeyHeader); key != "" {

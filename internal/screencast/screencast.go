@@ -8,7 +8,7 @@ import (
 
 	cdppage "github.com/chromedp/cdproto/page"
 
-	"bexec/cdpconn"
+	"bexec/internal/lenient"
 	"bexec/internal/page"
 )
 
@@ -111,7 +111,7 @@ func (c *cast) onEvent(e page.Event) {
 			Height float64 `json:"deviceHeight"`
 		} `json:"metadata"`
 	}
-	if e.Method != "Page.screencastFrame" || cdpconn.Decode(e.Params, &p) != nil {
+	if e.Method != "Page.screencastFrame" || lenient.Unmarshal(e.Params, &p) != nil {
 		return
 	}
 	e.Session.Send(cdppage.CommandScreencastFrameAck, cdppage.ScreencastFrameAckParams{SessionID: p.ID})

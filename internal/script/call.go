@@ -9,7 +9,7 @@ import (
 
 	"bexec/builtins"
 	"bexec/internal/config"
-	"bexec/internal/wire"
+	"bexec/internal/lenient"
 )
 
 // Call runs one helper as a script of its own. It prints the result, a string
@@ -30,7 +30,7 @@ func Call(ctx context.Context, settings *config.Settings, inv *builtins.Invocati
 		}
 		text := string(value)
 		if value.Kind() == '"' {
-			_ = wire.Unmarshal(value, &text)
+			_ = lenient.Unmarshal(value, &text)
 		}
 		if limit := r.Env.Settings.Guards.MaxOutput; limit > 0 && utf8.RuneCountInString(text) > limit || text == "NaN" && value.Kind() != '"' {
 			value = nil // the text stands for a value that is cut, or that JSON cannot hold

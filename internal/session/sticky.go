@@ -13,9 +13,9 @@ import (
 	"bexec/internal/config"
 	"bexec/internal/fault"
 	"bexec/internal/guard"
+	"bexec/internal/lenient"
 	"bexec/internal/safefile"
 	"bexec/internal/web/fetch"
-	"bexec/internal/wire"
 )
 
 const (
@@ -150,7 +150,7 @@ func updateSticky(ctx context.Context, home config.Home, name string, change fun
 			return k, nil
 		}
 	}
-	data, err := wire.Marshal(k)
+	data, err := lenient.Marshal(k)
 	if err != nil {
 		return k, err
 	}
@@ -164,7 +164,7 @@ func readSticky(path string) (sticky, error) {
 		return k, nil
 	}
 	if err == nil {
-		err = wire.Unmarshal(data, &k)
+		err = lenient.Unmarshal(data, &k)
 	}
 	if err == nil && k.Version > stickyVersion {
 		err = errors.New("a later bexec wrote it")

@@ -12,6 +12,7 @@ import (
 
 	"bexec/cdpconn"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 	"bexec/internal/page"
 )
 
@@ -79,7 +80,7 @@ func intercept(conn *cdpconn.Conn, s *cdpconn.Session, types []string) *cdpconn.
 			attachment `json:",inline"`
 			RequestID  fetch.RequestID `json:"requestId"`
 		}
-		_ = cdpconn.Decode(e.Params, &event) // other events have neither field
+		_ = lenient.Unmarshal(e.Params, &event) // other events have neither field
 		switch e.Method {
 		case "Fetch.requestPaused":
 			s.Send(fetch.CommandFailRequest, fetch.FailRequestParams{RequestID: event.RequestID, ErrorReason: network.ErrorReasonBlockedByClient})

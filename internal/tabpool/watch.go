@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"sync"
 
-	"bexec/cdpconn"
+	"bexec/internal/lenient"
 	"bexec/internal/page"
 	"bexec/internal/web/fetch"
 	"bexec/internal/wire"
@@ -42,7 +42,7 @@ func onEvent(e page.Event) {
 		return
 	}
 	var event responseEvent
-	_ = cdpconn.Decode(e.Params, &event) // what does not fit stays zero
+	_ = lenient.Unmarshal(e.Params, &event) // what does not fit stays zero
 	m := markOf(e.Tab)
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -16,8 +16,8 @@ import (
 	"bexec/artifacts"
 	"bexec/builtins"
 	"bexec/internal/guard"
+	"bexec/internal/lenient"
 	"bexec/internal/pause"
-	"bexec/internal/wire"
 )
 
 const (
@@ -88,7 +88,7 @@ func (v live) stream(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithCancel(r.Context())
 	var mu sync.Mutex
 	send := func(name string, value any) {
-		data, _ := wire.Marshal(value)
+		data, _ := lenient.Marshal(value)
 		mu.Lock()
 		defer mu.Unlock()
 		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", name, data)
@@ -146,7 +146,7 @@ func (v live) input(w http.ResponseWriter, r *http.Request) {
 	var gesture builtins.Gesture
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxGesture))
 	if err == nil {
-		err = wire.Unmarshal(body, &gesture)
+		err = lenient.Unmarshal(body, &gesture)
 	}
 	if err == nil {
 		err = v.env.Call(ctx, "view_input", gesture, nil)

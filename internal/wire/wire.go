@@ -12,12 +12,10 @@ import (
 	"net"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"bexec/internal/config"
 	"bexec/internal/fault"
 	"bexec/internal/guard"
+	"bexec/internal/lenient"
 	"bexec/internal/notice"
 )
 
@@ -79,16 +77,6 @@ func (r *Request) Deadline() time.Duration {
 	return time.Duration(r.Timeout)*time.Millisecond + time.Second
 }
 
-// Marshal encodes arguments and results.
-func Marshal(v any) (jsontext.Value, error) {
-	return json.Marshal(v, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), json.Deterministic(true))
-}
-
-// Unmarshal decodes arguments and results.
-func Unmarshal(data []byte, v any) error {
-	return json.Unmarshal(data, v, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-}
-
 // CheckSize refuses a payload that Write could not send.
 func CheckSize(payload []byte) error {
 	if len(payload) > MaxPayload {
@@ -100,7 +88,7 @@ func CheckSize(payload []byte) error {
 
 // Write sends a Request or Reply and its payload, which travels unparsed.
 func Write(w io.Writer, header any, payload []byte) error {
-	head, err := Marshal(header)
+	head, err := lenient.Marshal(header)
 	if err != nil {
 		return err
 	}
@@ -123,5 +111,5 @@ func Read(r *bufio.Reader, header any) (payload []byte, err error) {
 	if _, err := io.ReadFull(r, data); err != nil {
 		return nil, err
 	}
-	return data[head:], Unmarshal(data[:head], header)
+	return data[head:], lenient.Unmarshal(data[:head], header)
 }

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"bexec/internal/fault"
@@ -82,11 +81,3 @@ type Outcome struct {
 
 // Failed returns the result of an item that ended with err.
 func Failed(it Item, err *fault.Error) Result { return Result{Input: it, Error: err} }
-
-// Marshal encodes v on one line. Broken text from a page becomes U+FFFD.
-func Marshal(v any) ([]byte, error) { return json.Marshal(v, jsontext.AllowInvalidUTF8(true)) }
-
-// Unmarshal is the reverse of Marshal.
-func Unmarshal(data []byte, v any) error {
-	return json.Unmarshal(data, v, jsontext.AllowInvalidUTF8(true))
-}

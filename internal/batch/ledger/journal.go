@@ -6,6 +6,7 @@ import (
 
 	"bexec/internal/batch/item"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 )
 
 // journal is the file of results. A failure's line stays until the item has a
@@ -64,7 +65,7 @@ func (j *journal) load(states map[item.Key]state) error {
 }
 
 func parseResult(line []byte) (result item.Result, ok bool) {
-	err := item.Unmarshal(bytes.TrimPrefix(line, []byte("\ufeff")), &result)
+	err := lenient.Unmarshal(bytes.TrimPrefix(line, []byte("\ufeff")), &result)
 	return result, err == nil && result.Input.JSON != nil && (result.OK || result.Error != nil)
 }
 
@@ -88,7 +89,7 @@ func (j *journal) isEmpty() bool { return j.file == nil || j.file.size == 0 }
 func (j *journal) append(results []item.Result) (written int, err error) {
 	var lines []byte
 	for _, result := range results {
-		line, err := item.Marshal(result)
+		line, err := lenient.Marshal(result)
 		if err != nil {
 			return 0, err
 		}

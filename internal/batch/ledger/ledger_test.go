@@ -12,6 +12,7 @@ import (
 
 	"bexec/internal/batch/item"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 )
 
 type fataler interface {
@@ -146,7 +147,7 @@ func TestEachItemAppearsOnceAfterAnyCrashes(t *testing.T) {
 		}
 		for ; ok && steps > 0; steps-- {
 			var n int
-			_ = item.Unmarshal(it.JSON, &n)
+			_ = lenient.Unmarshal(it.JSON, &n)
 			returned := fmt.Sprintf(`{"n":"<%d>","c%d":"x\ny"}`, n, n/5)
 			if mayFail && rapid.IntRange(0, 3).Draw(t, "fail") == 0 {
 				returned = ""

@@ -19,6 +19,7 @@ import (
 
 	"bexec/internal/batch/item"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 	"bexec/internal/pause"
 )
 
@@ -176,7 +177,7 @@ func (s *submission) deliver(ctx context.Context, p *parts, msg jetstream.Msg, o
 		}
 	}
 	var outcome item.Outcome
-	if item.Unmarshal(body, &outcome) != nil || outcome.Result.Input.JSON == nil || !outcome.Result.OK && outcome.Result.Error == nil {
+	if lenient.Unmarshal(body, &outcome) != nil || outcome.Result.Input.JSON == nil || !outcome.Result.OK && outcome.Result.Error == nil {
 		return msg.Term() // if its item still has no result, watch sends that again
 	}
 	outcome.Stored = func() {

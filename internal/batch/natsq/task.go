@@ -13,6 +13,7 @@ import (
 
 	"bexec/internal/batch/item"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 )
 
 // maxDeliveries ends an item that takes down every worker it reaches.
@@ -105,7 +106,7 @@ func (t *Task) Spec(ctx context.Context) (spec []byte, err error) {
 // Finish stores the outcome for the submitter, and only then lets go of the item.
 func (t *Task) Finish(ctx context.Context, outcome item.Outcome) error {
 	defer t.settled.Store(true)
-	body, err := item.Marshal(outcome)
+	body, err := lenient.Marshal(outcome)
 	if err != nil {
 		return err
 	}

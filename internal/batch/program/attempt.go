@@ -15,6 +15,7 @@ import (
 	"bexec/internal/batch/progress"
 	"bexec/internal/batch/runner"
 	"bexec/internal/fault"
+	"bexec/internal/lenient"
 	"bexec/internal/pause"
 )
 
@@ -81,7 +82,7 @@ func (p *Program) relaunch(ctx context.Context) (err error) {
 // columnHint helps with a header that is spelt otherwise than the script expects.
 func columnHint(failure *fault.Error, it item.Item) string {
 	var row map[string]jsontext.Value
-	if failure.Kind != "KeyError" || item.Unmarshal(it.JSON, &row) != nil {
+	if failure.Kind != "KeyError" || lenient.Unmarshal(it.JSON, &row) != nil {
 		return ""
 	}
 	for name := range row {

@@ -6,9 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
+	"bexec/internal/lenient"
 	"bexec/internal/web/markdown"
 )
 
@@ -29,7 +27,7 @@ func (c *climb) embedded(page *finding) *finding {
 	var stories []story
 	for _, text := range page.leads.data {
 		var data any
-		if json.Unmarshal([]byte(text), &data, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)) == nil {
+		if lenient.Unmarshal([]byte(text), &data) == nil {
 			stories = findStories(data, stories)
 		}
 	}
