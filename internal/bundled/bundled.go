@@ -21,6 +21,9 @@ import (
 //go:embed all:modules
 var embedded embed.FS
 
+// Vendors are the chat sites that web_ai has a table for.
+var Vendors = []string{"chatgpt", "gemini", "grok"}
+
 // Modules is the runtime.Bundle of every script.
 type Modules struct{}
 
@@ -37,7 +40,7 @@ func (Modules) Host() starlark.Value {
 		"session_name": plain(sessionName), "notice": plain(tell), "search": plain(search),
 		"new_id": plain(newID), "read_record": plain(readRecord), "write_record": plain(writeRecord),
 		"record_ids": plain(recordIDs), "remove_record": plain(removeRecord), "save_beside": plain(saveBeside),
-		"pack": plain(pack), "zip_names": zipNames, "locked": locked, "restricted": restricted,
+		"vendors": plain(vendors), "pack": plain(pack), "zip_names": zipNames, "locked": locked, "restricted": restricted,
 	}
 	return &pyvalue.Module{
 		Name:  "_host",

@@ -21,6 +21,8 @@ func resource(_ context.Context, _ *builtins.Env, path string) (string, error) {
 	return string(data), err
 }
 
+func vendors(context.Context, *builtins.Env, struct{}) ([]string, error) { return Vendors, nil }
+
 type overrideFile struct {
 	Path string `json:"path"`
 	Text string `json:"text"`

@@ -55,7 +55,7 @@ func BrowserSession(home config.Home, id string) string {
 
 func recordDir(home config.Home, id string) (string, error) {
 	if !IsSessionID(id) {
-		return "", fault.New(fault.Value, "%q is not the id of a web-ai session", id).WithHint("`bexec web-ai sessions list` gives the ids")
+		return "", fault.New(fault.Value, "session.not-found: %q is not the id of a web-ai session", id).WithHint("`bexec web-ai sessions list` gives the ids")
 	}
 	return home.Path("web-ai", "sessions", id), nil
 }

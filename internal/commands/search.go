@@ -13,6 +13,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"bexec/builtins"
+	"bexec/internal/bundled"
 	"bexec/internal/guard"
 	"bexec/internal/research"
 	"bexec/internal/web/reader"
@@ -49,8 +50,11 @@ func searchAction(c *cli.Context) error {
 	if c.IsSet("verify") && c.NArg() == 0 {
 		return verifyAction(c, a)
 	}
-	if !slices.Contains([]string{"grok", "chatgpt", "gemini"}, c.String("vendor")) {
-		return lineOf(c).usageError("--vendor takes grok, chatgpt or gemini, not %q", c.String("vendor"))
+	if !slices.Contains(bundled.Vendors, c.String("vendor")) {
+		return lineOf(c).usageError("--vendor takes one of %s, not %q", strings.Join(bundled.Vendors, ", "), c.String("vendor"))
+	}
+	if err := research.CheckLimit(c.Int("max-results")); err != nil { // before a provider is paid for a query
+		return err
 	}
 	settings, in, err := searchInputs(c)
 	if err != nil {
@@ -90,10 +94,13 @@ func searchInputs(c *cli.Context) (settings research.Settings, in research.Input
 	if settings, err = research.LoadSettings(settingsOf(c).Home); err != nil {
 		return settings, in, err
 	}
+	listed := c.Bool("stdin-results") || c.IsSet("results")
 	switch {
+	case c.IsSet("verify") && listed:
+		err = lineOf(c).usageError("--verify reads one page, so it takes no list of results")
 	case c.IsSet("verify"):
 		in.Results = &research.Results{Rows: []research.Row{{Rank: 1, URL: cmp.Or(c.String("verify"), "://")}}}
-	case c.Bool("stdin-results") || c.IsSet("results"):
+	case listed:
 		if err = readInput(&in, cmp.Or(c.String("results"), "-")); err == nil && in.Results == nil {
 			err = lineOf(c).usageError("the input holds no search results")
 		}

@@ -20,7 +20,7 @@ func (c *children) addWebAI(server *sdk.Server) {
 		Name: "web_ai_submit_prompt", Description: "Sends a prompt to ChatGPT, Gemini or Grok in the user's browser, once, and returns a sessionId for web_ai_wait_response.",
 		InputSchema: objectOf(map[string]*schema{
 			"prompt": text("the question"), "system": text("standing instructions"), "context": text("reference text, marked as untrusted"),
-			"vendor": {Type: "string", Enum: []string{"chatgpt", "gemini", "grok"}, Description: "the site (default: chatgpt)"},
+			"vendor": {Type: "string", Enum: bundled.Vendors, Description: "the site (default: chatgpt)"},
 			"model":  text("such as instant, thinking or pro"), "effort": text("ChatGPT's reasoning effort: medium, high or xhigh"),
 			"file":      {Type: "array", Items: &schema{Type: "string"}, Description: "paths of files to attach"},
 			"sessionId": text("an earlier session, to continue its conversation"),

@@ -14,10 +14,9 @@ import (
 const (
 	// DefaultResults is how many candidates are read, unless told otherwise.
 	DefaultResults = 5
-	// MaxResults bounds that number.
-	MaxResults   = 200
-	readsAtOnce  = 8
-	excerptChars = 800
+	maxResults     = 200
+	readsAtOnce    = 8
+	excerptChars   = 800
 )
 
 // ReadFunc reads one URL through the ladder.
@@ -70,10 +69,18 @@ type Summary struct {
 	Pending   []string `json:"pending"`
 }
 
+// CheckLimit refuses a number of candidates that Enrich would.
+func CheckLimit(limit int) error {
+	if limit < 1 || limit > maxResults {
+		return fault.New(fault.Usage, "cannot read %d results", limit).WithHint("pass --max-results from 1 to %d", maxResults)
+	}
+	return nil
+}
+
 // Enrich reads the first limit rows at once, and weighs their text against the plan.
 func Enrich(ctx context.Context, plan *Plan, rows []Row, limit int, read ReadFunc) (*Enrichment, error) {
-	if limit < 1 || limit > MaxResults {
-		return nil, fault.New(fault.Usage, "cannot read %d results", limit).WithHint("pass --max-results from 1 to %d", MaxResults)
+	if err := CheckLimit(limit); err != nil {
+		return nil, err
 	}
 	if len(plan.Constraints) == 0 {
 		return nil, fault.New(fault.Usage, "the plan has no constraints").WithHint("make one with `bexec research plan QUESTION`")

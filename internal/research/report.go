@@ -86,9 +86,12 @@ func (r *Report) String() string {
 	fmt.Fprintf(&b, "\nResults: %d\n", len(r.Results))
 	for i, c := range r.Results {
 		fmt.Fprintf(&b, "%d. [%s] %s\n", i+1, c.Fetch.Verdict, strings.TrimSpace(c.URL+" "+excerpt(c.Title, 120)))
+		if c.Fetch.Error != "" {
+			fmt.Fprintf(&b, "   %s\n", excerpt(c.Fetch.Error, 200))
+		}
 	}
 	if r.Unread > 0 {
-		fmt.Fprintf(&b, "%d more were not read; --max-results takes up to %d.\n", r.Unread, MaxResults)
+		fmt.Fprintf(&b, "%d more were not read; --max-results takes up to %d.\n", r.Unread, maxResults)
 	}
 	if len(r.Next) > 0 {
 		b.WriteString("\nTo look further:\n")

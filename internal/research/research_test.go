@@ -24,7 +24,7 @@ func search(t interface{ Fatal(...any) }, question string, pages ...string) *Rep
 		rows = append(rows, Row{Rank: i + 1, URL: fmt.Sprint("http://a.test/", i), Snippet: question})
 		texts[rows[i].URL] = text
 	}
-	e, err := Enrich(context.Background(), plan, rows, MaxResults, func(_ context.Context, url string) (*reader.Result, error) {
+	e, err := Enrich(context.Background(), plan, rows, maxResults, func(_ context.Context, url string) (*reader.Result, error) {
 		if verdict := reader.Verdict(texts[url]); verdict.IsWall() {
 			return &reader.Result{Verdict: verdict, FinalURL: url}, nil
 		}
@@ -110,7 +110,7 @@ func TestStatuses(t *testing.T) {
 }
 
 func TestCandidatesPastTheLimitAreCounted(t *testing.T) {
-	pages := strings.Fields(strings.Repeat("Cats. ", MaxResults+2))
+	pages := strings.Fields(strings.Repeat("Cats. ", maxResults+2))
 	if r := search(t, "ferry price", pages...); r.Unread != 2 || !strings.Contains(r.String(), "2 more were not read") {
 		t.Errorf("got %d unread", r.Unread)
 	}

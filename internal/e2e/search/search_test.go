@@ -56,6 +56,11 @@ func TestEvidenceComesFromPagesAndNotSnippets(t *testing.T) {
 	}
 	b.Run(rows(s, "/cats", "/ko"), "search", "한라산의 높이는?", "--stdin-results").Exit(0).Out("Evidence: sufficient", "1,947m", "1. [weak_ok] "+s.URL+"/ko")
 	b.Run(rows(s, "/cats", "/both"), "search", question, "--stdin-results", "--max-results", "1").Exit(0).Out("Evidence: insufficient", "no page mentions: Zephyr")
+	b.Run(rows(s, "/missing"), "search", question, "--stdin-results").Exit(0).Out("404")
+	b.Cmd("search", question, "--verify", s.URL, "--stdin-results").Exit(2).Err("takes no list")
+	if b.Cmd("search", question, "--endpoint", s.URL, "--max-results", "0").Exit(2); len(s.Requests("/search")) > 0 {
+		t.Error("the provider was asked in vain")
+	}
 	if r := search(b, rows(s, "/app"), question, "--stdin-results"); r.Status != "sufficient" || !r.Results[0].Fetch.ChromeUsed {
 		t.Errorf("got %s", &r)
 	}

@@ -194,7 +194,7 @@ func (c *chat) shows(id, text string) {
 func (c *chat) unfinished(id, text string) {
 	c.t.Helper()
 	c.shows(id, text)
-	if got := c.ai("poll", id, "--timeout", "0.5").Exit(124).Err("provider.poll-timeout", id); got.Stdout != "" {
+	if got := c.ai("poll", id, "--timeout", "0.25").Exit(124).Err("provider.poll-timeout", id); got.Stdout != "" {
 		c.t.Fatal(got)
 	}
 }

@@ -67,7 +67,7 @@ func TestABrokenStreamIsMadeUpForByTheSitesHistory(t *testing.T) {
 	for vendor, drop := range map[string]string{"chatgpt": "close", "grok": "reset"} {
 		t.Run(vendor, func(t *testing.T) {
 			c := newChat(t, vendor, stump)
-			c.table(object{"seconds": object{"settle": 0.15, "stall": 0.4}})
+			c.table(object{"seconds": object{"settle": 0.15, "stall": 0.2}})
 			id := c.begin()
 			c.set(1, func(t *turn) { t.Drop = drop })
 			c.partial(id, "provider.answer-unverified", "A stump")
@@ -96,7 +96,7 @@ func TestAStopWhileTheBrowserIsGone(t *testing.T) {
 	for _, vendor := range []string{"chatgpt", "gemini", "grok"} {
 		t.Run(vendor, func(t *testing.T) {
 			c := newChat(t, vendor, stump)
-			c.table(object{"seconds": object{"settle": 0.15, "stall": 0.4}})
+			c.table(object{"seconds": object{"settle": 0.15, "stall": 0.2}})
 			unseen, reopened := c.begin(), c.begin()
 			c.Cmd("daemon", "stop").Exit(0)
 			c.set(1, stopElsewhere)
@@ -133,7 +133,7 @@ func TestStoppingALaterAnswerLeavesThisOneWhole(t *testing.T) {
 func TestAChangedStreamAndStopButtonDoNotMakeAPauseFinal(t *testing.T) {
 	c := newChat(t, "grok", func(_ int, t *turn) { t.HTML = `<pre>A stump<button aria-label="Copy"></button></pre>` })
 	c.with(func() { c.rewrite, c.forgets = strings.NewReplacer("Stop model response", "Halt"), true })
-	changed := object{"seconds": object{"settle": 0.15, "stall": 0.4}, "patterns": object{"stream": "/elsewhere"}}
+	changed := object{"seconds": object{"settle": 0.15, "stall": 0.2}, "patterns": object{"stream": "/elsewhere"}}
 	c.table(changed)
 	id := c.begin()
 	c.ai("poll", id).Exit(1).Err("provider.answer-unverified", "paths.messages", "grok.json")

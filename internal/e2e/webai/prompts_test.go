@@ -82,7 +82,7 @@ func TestAttachmentsAndPackedFiles(t *testing.T) {
 				t.Error(got)
 			}
 
-			c.table(object{"seconds": object{"upload": 0.5}})
+			c.table(object{"seconds": object{"upload": 0.2}})
 			c.ai("query", "--vendor", vendor, "Run it", "--file", c.Write("refused.exe", "MZ")).Exit(1).Err("provider.attachment-evidence-missing", "refused.exe")
 			c.sent(2)
 		})
@@ -123,6 +123,9 @@ func TestBadInputStartsNoBrowser(t *testing.T) {
 		"sessions prune --older-than no": "not a length of time",
 
 		"query x --model instant --effort high":              "no effort",
+		"query x --output-image a.txt/b/c.png":               "is not a folder",
+		"query x --vendor grok --web-search":                 "capability.unsupported",
+		"query x --context-file absent.txt":                  "cannot be read",
 		"query x --research deep --follow-up y":              "--follow-up",
 		"query x --vendor grok --context-from-files a.txt":   "grok.context-pack-not-allowed",
 		"query x --context-from-files a.txt --max-input 2":   "context.over-budget",

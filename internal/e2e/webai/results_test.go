@@ -38,7 +38,7 @@ func TestGeneratedImages(t *testing.T) {
 	if len(result.Images) != 2 || c.Read("art/out.png") != picture(6) || c.Read("art/out-2.png") != picture(7) || c.sent(1).Tools[0] != "Create image" {
 		t.Error(result)
 	}
-	c.table(object{"seconds": object{"settle": 0.15, "stall": 0.5}})
+	c.table(object{"seconds": object{"settle": 0.15, "stall": 0.2}})
 	id := c.send("Another", "--session", result.SessionID, "--output-image", "next.png")
 	c.OK("expect_text('I cannot draw that', timeout=60)")
 	c.ai("poll", id).Exit(1).Err("provider.image-output", "I cannot draw that")

@@ -62,7 +62,7 @@ print(runway.read_only(get_text, "nav"), runway.status()["surface"], js("1 + 1")
 
 	c.Cmd("session", "close").Exit(0)
 	c.with(func() { c.page = strings.Replace(runwayPage, "select-base-model", "models", 1) })
-	c.Cmd("runway", "preflight", "--timeout", "0.5").Exit(1).Err("'model'", "select-base-model", "runway.json")
+	c.Cmd("runway", "preflight", "--timeout", "0.2").Exit(1).Err("'model'", "select-base-model", "runway.json")
 	c.Cmd("session", "close").Exit(0)
 	c.with(func() { c.page = `<form><input type="email"><input type="password"><button>Log in</button></form>` })
 	c.Cmd("runway", "preflight").Exit(3).Err("sign in")

@@ -114,12 +114,15 @@ func TestOverMCP(t *testing.T) {
 		t.Fatal(err)
 	}
 	c.stream(1, "<p>Half</p>")
-	call("web_ai_wait_response", object{"sessionId": sent.SessionID, "timeout": 0.5}, true, "provider.poll-timeout")
+	call("web_ai_wait_response", object{"sessionId": sent.SessionID, "timeout": 0.25}, true, "provider.poll-timeout")
 	c.Cmd("daemon", "stop").Exit(0)
 	c.finish(1, "<p>Half and half.</p>")
 	call("web_ai_session_resume", object{"sessionId": sent.SessionID}, false, "Half and half.")
+	c.with(func() { c.reply = func(n int, t *turn) { stump(n, t); stopElsewhere(t) } })
+	call("web_ai_submit_prompt", object{"prompt": "More", "sessionId": sent.SessionID, "effort": "high"}, false, "sessionId")
+	call("web_ai_wait_response", object{}, true, `"partialText": "A stump"`)
 	call("web_ai_submit_prompt", object{"prompt": "x", "url": "elsewhere"}, true, "takes no argument")
-	if got := c.sent(1); got.Model != "High" {
+	if got := c.sent(2); got.Model != "High" {
 		t.Error(got)
 	}
 }

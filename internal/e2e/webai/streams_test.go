@@ -93,10 +93,10 @@ func (c *chat) relay(ctx context.Context, sent *turn, write func(line string)) s
 }
 
 func (c *chat) endSign(stopped bool) string {
-	switch {
-	case c.vendor == "grok":
+	switch c.vendor {
+	case "grok":
 		return `{"event":{"type":"response.done","status":"` + either(stopped, "cancelled", "completed") + `"}}`
-	case c.vendor == "chatgpt":
+	case "chatgpt":
 		return `{"finish_details": {"type": "` + either(stopped, "interrupted", "stop") + `"}, "type": "message_stream_complete"}`
 	}
 	return "end"

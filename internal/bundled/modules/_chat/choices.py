@@ -12,6 +12,8 @@ def canonical(site, section, what, name):
     if name is None:
         return None
     name = re.sub(r"[\s_]+", "-", str(name).strip().lower())
+    if not site[section]:
+        raise unsupported(site, f"the {what} {name!r}")
     if name not in site[section] and site["aliases"].get(name) in site[section]:
         name = site["aliases"][name]
     return one_of(f"{site['name']} {what}", name, list(site[section]))

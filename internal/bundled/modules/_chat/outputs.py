@@ -54,8 +54,14 @@ def fetch(url, what, code):
 
 
 def check_free(path, overwrite):
+    """Raises if a file could not be saved there, so that no prompt is spent on it."""
     if os.path.isdir(path) or os.path.exists(path) and not overwrite:
         raise bad_input(f"{path} exists", "name another file, or add --overwrite")
+    folder = os.path.dirname(os.path.abspath(path))
+    while not os.path.exists(folder) and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    if not os.path.isdir(folder):
+        raise bad_input(f"{path} cannot be written, as {folder} is not a folder", "name another file")
 
 
 def write(path, data, overwrite):

@@ -64,7 +64,9 @@ def ready(site):
         return state
     state = look(site)
     raise_wall(site, state, waited=True)
-    raise selector_missing(site, "user" if state["input"] else "input")
+    if state["input"]:
+        raise selector_missing(site, "user", f"matches nothing at {state['url']}, unless this account has no such conversation")
+    raise selector_missing(site, "input")
 
 
 def labels(site, name):

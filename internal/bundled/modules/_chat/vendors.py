@@ -1,15 +1,14 @@
 """The chat sites, and their tables."""
 
+import _host
 from _sites import tables
 from _sites.errors import failure
 from _sites.options import one_of
 
-VENDORS = ("chatgpt", "gemini", "grok")
-
 
 def named(vendor):
     """Returns the id of the vendor that an option names, or None."""
-    return one_of("vendor", str(vendor).lower(), VENDORS) if vendor else None
+    return one_of("vendor", str(vendor).lower(), _host.vendors()) if vendor else None
 
 
 def table(vendor=None):

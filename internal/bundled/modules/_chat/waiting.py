@@ -62,7 +62,7 @@ def wait(site, record, seconds, tick):
         settling = settling and waited < seconds + SETTLING_GRACE
         if record["status"] not in store.WAITING or not settling and (waited >= seconds or tick(state)):
             break
-        time.sleep(0.2 if settling else max(0, min(0.1 + waited / 20, 2, seconds - waited)))
+        time.sleep(site["seconds"]["settle"] / 5 if settling else max(0, min(0.1 + waited / 20, 2, seconds - waited)))
     return state
 
 

@@ -12,8 +12,7 @@ UNITS = {"ms": 0.001, "": 1, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800
 def one_of(what, name, known):
     """Returns name if it is among the known ones."""
     if name not in known:
-        offered = f"choose from {', '.join(known)}" if known else "the site's table lists none"
-        raise bad_input(f"there is no {what} {name!r}", f"{_host.did_you_mean([str(name), *known])} {offered}".strip())
+        raise bad_input(f"there is no {what} {name!r}", f"{_host.did_you_mean([str(name), *known])} choose from {', '.join(known)}".strip())
     return name
 
 
