@@ -3,6 +3,8 @@ package cloud
 import (
 	"bytes"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"net/http"
@@ -15,13 +17,17 @@ import (
 	"bexec/internal/clip"
 	"bexec/internal/fault"
 	"bexec/internal/lenient"
+	"bexec/internal/pause"
 )
 
 const (
 	createTimeout = 90 * time.Second
 	stopTimeout   = 8 * time.Second
 	stopAttempts  = 3
-	maxReplyBytes = 1 << 20
+	// A plan also limits the browsers started in a minute.
+	createAttempts = 3
+	maxRetryAfter  = time.Minute
+	maxReplyBytes  = 1 << 20
 )
 
 // Browser is a rented browser.
@@ -35,8 +41,26 @@ type Browser struct {
 	Expires time.Time `json:"expires,omitzero"`
 }
 
-// create rents a browser. It is never retried: a second try could bill twice.
-// Even with an error, a result that has an ID must be stopped.
+// tooSoon is a refusal for now, which says how long to wait. Nothing was rented.
+type tooSoon struct {
+	error
+	wait time.Duration
+}
+
+func (t tooSoon) Unwrap() error { return t.error }
+
+// createInTurn is create, tried again only after tooSoon: after any other failure, a second
+// try could bill twice. The end of ctx ends its waiting, but not a request under way.
+func createInTurn(ctx context.Context, o Order) (Browser, error) {
+	for attempt := 1; ; attempt++ {
+		b, err := create(context.WithoutCancel(ctx), o)
+		if soon, ok := errors.AsType[tooSoon](err); !ok || attempt == createAttempts || pause.For(ctx, soon.wait) != nil {
+			return b, err
+		}
+	}
+}
+
+// create rents a browser. Even with an error, a result that has an ID must be stopped.
 func create(ctx context.Context, o Order) (Browser, error) {
 	p, err := findProvider(o.Provider)
 	if err != nil {
@@ -129,8 +153,15 @@ func stop(o Order, id string) error {
 		time.Sleep(time.Duration(attempt) * 300 * time.Millisecond)
 		ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
 		var status int
-		status, _, err = o.send(ctx, p, p.stopMethod, withID(p.stopPath, id), body)
+		var data []byte
+		status, data, err = o.send(ctx, p, p.stopMethod, withID(p.stopPath, id), body)
 		cancel()
+		var reply struct {
+			Success *bool `json:"success"` // Steel may say no with a status of 200
+		}
+		if lenient.Unmarshal(data, &reply) == nil && reply.Success != nil && !*reply.Success {
+			err = fmt.Errorf("it answered %s", o.excerpt(string(data)))
+		}
 		if err == nil || status == http.StatusNotFound || status == http.StatusGone {
 			return nil
 		}
@@ -172,6 +203,9 @@ func (o Order) send(ctx context.Context, p provider, method, path string, body o
 		failure.Hint = "check the account's credit, and what your plan allows"
 	case http.StatusTooManyRequests:
 		failure.Hint = "the plan allows no more browsers for now; stop one, or wait"
+		if wait, err := time.ParseDuration(response.Header.Get("Retry-After") + "s"); err == nil && wait <= maxRetryAfter {
+			return response.StatusCode, nil, tooSoon{failure, wait}
+		}
 	}
 	return response.StatusCode, nil, failure
 }

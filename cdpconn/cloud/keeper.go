@@ -54,7 +54,7 @@ func keep(in io.Reader, out io.Writer) error {
 		_, _ = io.Copy(io.Discard, input)
 		end()
 	}()
-	b, failure := create(context.Background(), j.Order)
+	b, failure := createInTurn(ended, j.Order)
 	if b.ID == "" {
 		return writeLine(out, reportOf(b, failure))
 	}
