@@ -13,6 +13,7 @@ import (
 	"bexec/internal/guard"
 	"bexec/internal/notice"
 	"bexec/internal/page"
+	"bexec/internal/pause"
 	"bexec/internal/regex"
 )
 
@@ -196,10 +197,8 @@ type sleepArgs struct {
 }
 
 func sleep(ctx context.Context, _ *Env, a sleepArgs) (None, error) {
-	select {
-	case <-time.After(max(0, a.Seconds).Duration()):
-		return None{}, nil
-	case <-ctx.Done():
+	if pause.For(ctx, max(0, a.Seconds).Duration()) != nil {
 		return None{}, ctx.Err()
 	}
+	return None{}, nil
 }

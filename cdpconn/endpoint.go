@@ -13,6 +13,7 @@ import (
 
 	"bexec/internal/fault"
 	"bexec/internal/lenient"
+	"bexec/internal/weburl"
 )
 
 const resolveLimit = 30 * time.Second
@@ -35,10 +36,10 @@ func ParseEndpoint(address string) (*url.URL, error) {
 	return u, nil
 }
 
-// IsLoopback reports whether a host is this machine.
-func IsLoopback(host string) bool {
-	addr, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && (addr.IsLoopback() || addr.IsUnspecified())
+// IsThisMachine reports whether a host is loopback, or the 0.0.0.0 that a browser may give as its own.
+func IsThisMachine(host string) bool {
+	addr, _ := netip.ParseAddr(host)
+	return weburl.IsLoopback(host) || addr.IsUnspecified()
 }
 
 // Resolve returns the WebSocket URL for anything that ParseEndpoint reads. It opens
@@ -62,7 +63,7 @@ func Resolve(ctx context.Context, address string) (string, error) {
 	case err != nil:
 		return "", fault.New(fault.Lost, "cannot reach a browser at %s: %v", u.Host, err).WithHint("check that it is running with remote debugging on")
 	case socket != nil:
-		if IsLoopback(socket.Hostname()) { // It does not know of the tunnel or container between us.
+		if IsThisMachine(socket.Hostname()) { // It does not know of the tunnel or container between us.
 			socket.Scheme, socket.Host, socket.User = own.Scheme, own.Host, own.User
 		}
 		if socket.RawQuery == "" && socket.Host == own.Host {

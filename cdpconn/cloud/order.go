@@ -109,5 +109,5 @@ func (o Order) check(p provider) error {
 
 func keepsKeyPrivate(api string) bool {
 	u, err := url.Parse(api)
-	return err == nil && (u.Scheme == "https" || u.Scheme == "http" && cdpconn.IsLoopback(u.Hostname()))
+	return err == nil && (u.Scheme == "https" || u.Scheme == "http" && cdpconn.IsThisMachine(u.Hostname()))
 }

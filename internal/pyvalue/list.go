@@ -151,3 +151,12 @@ func sequenceCount(thread *Thread, sequence, item Value) (Value, error) {
 	})
 	return starlark.MakeInt(n), err
 }
+
+// Values converts each of items.
+func Values[T any, V Value](items []T, convert func(T) V) []Value {
+	values := make([]Value, len(items))
+	for i, item := range items {
+		values[i] = convert(item)
+	}
+	return values
+}

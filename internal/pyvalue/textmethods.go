@@ -36,13 +36,7 @@ func (t text) wrap(s string) Value {
 	return starlark.String(s)
 }
 
-func (t text) list(parts []string) Value {
-	items := make([]Value, len(parts))
-	for i, part := range parts {
-		items[i] = t.wrap(part)
-	}
-	return starlark.NewList(items)
-}
+func (t text) list(parts []string) Value { return starlark.NewList(Values(parts, t.wrap)) }
 
 func (t text) length() int {
 	if t.binary {

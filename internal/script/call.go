@@ -32,8 +32,9 @@ func Call(ctx context.Context, settings *config.Settings, inv *builtins.Invocati
 		if value.Kind() == '"' {
 			_ = lenient.Unmarshal(value, &text)
 		}
-		if limit := r.Env.Settings.Guards.MaxOutput; limit > 0 && utf8.RuneCountInString(text) > limit || text == "NaN" && value.Kind() != '"' {
-			value = nil // the text stands for a value that is cut, or that JSON cannot hold
+		limit := r.Env.Settings.Guards.MaxOutput
+		if cut := limit > 0 && utf8.RuneCountInString(text) > limit; cut || string(value) == "NaN" {
+			value = nil // the text stands for a value that is cut, or the one result of js() that JSON lacks
 		}
 		_, err = fmt.Fprintln(reporter, text)
 		return err

@@ -160,7 +160,7 @@ func (l *link) pinProfile(ctx context.Context) (err error) {
 
 func (l *link) onThisMachine() bool {
 	u, err := cdpconn.ParseEndpoint(l.endpoint)
-	return err == nil && cdpconn.IsLoopback(u.Hostname())
+	return err == nil && cdpconn.IsThisMachine(u.Hostname())
 }
 
 // Explain rewords an error of a browser that we did not launch.

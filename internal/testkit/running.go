@@ -9,6 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/target"
+
 	"bexec/cdpconn"
 )
 
@@ -48,13 +51,11 @@ func StartBrowser(t testing.TB, profile string, args ...string) *Running {
 // Open opens a tab, as the browser's user would, and returns its id.
 func (r *Running) Open(url string) string {
 	r.t.Helper()
-	var made struct {
-		ID string `json:"targetId"`
-	}
-	if err := r.Conn.Call(context.Background(), "Target.createTarget", map[string]string{"url": url}, &made); err != nil {
+	made, err := cdp.Call(context.Background(), r.Conn, target.CreateTarget, target.CreateTargetParams{URL: url})
+	if err != nil {
 		r.t.Fatal(err)
 	}
-	return made.ID
+	return string(made.TargetID)
 }
 
 // Titles returns the title of each open tab, by its id.
@@ -70,9 +71,9 @@ func (r *Running) Titles() map[string]string {
 		r.t.Fatal(err)
 	}
 	titles := map[string]string{}
-	for _, target := range targets {
-		if target.Type == "page" {
-			titles[target.ID] = target.Title
+	for _, t := range targets {
+		if t.Type == "page" {
+			titles[t.ID] = t.Title
 		}
 	}
 	return titles

@@ -34,11 +34,7 @@ func (e *Element) at(n *html.Node) starlark.Value {
 }
 
 func (e *Element) list(nodes []*html.Node) *starlark.List {
-	values := make([]starlark.Value, len(nodes))
-	for i, n := range nodes {
-		values[i] = e.at(n)
-	}
-	return starlark.NewList(values)
+	return starlark.NewList(pyvalue.Values(nodes, e.at))
 }
 
 var elementSeed = sync.OnceValue(maphash.MakeSeed)

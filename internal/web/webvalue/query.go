@@ -225,11 +225,7 @@ func tableRows(table *html.Node) (starlark.Value, error) {
 			rows = append(rows, record(keys, row, textValue))
 			continue
 		}
-		cells := make([]starlark.Value, len(row))
-		for i, text := range row {
-			cells[i] = textValue(text)
-		}
-		rows = append(rows, starlark.NewList(cells))
+		rows = append(rows, starlark.NewList(pyvalue.Values(row, textValue)))
 	}
 	return starlark.NewList(rows), nil
 }

@@ -216,13 +216,7 @@ func Float(v Value) float64 {
 }
 
 // Tuple returns a tuple of converted values.
-func Tuple(items ...any) starlark.Tuple {
-	tuple := make(starlark.Tuple, len(items))
-	for i, item := range items {
-		tuple[i] = ToValue(item)
-	}
-	return tuple
-}
+func Tuple(items ...any) starlark.Tuple { return pyvalue.Values(items, ToValue) }
 
 // ToValue converts what a body returns: nil is None, and a slice is a list.
 func ToValue(v any) Value {
@@ -266,11 +260,7 @@ func CheckSize(n, limit int) {
 
 // Strings returns a tuple of strs.
 func Strings(texts []string) starlark.Tuple {
-	tuple := make(starlark.Tuple, len(texts))
-	for i, s := range texts {
-		tuple[i] = starlark.String(s)
-	}
-	return tuple
+	return pyvalue.Values(texts, func(s string) Value { return starlark.String(s) })
 }
 
 // Exact returns a finite number as a fraction, or nil for another value.

@@ -76,11 +76,7 @@ func elementOf(v bind.Value) *element {
 }
 
 func values(elements []*element) []bind.Value {
-	items := make([]bind.Value, len(elements))
-	for i, e := range elements {
-		items[i] = e
-	}
-	return items
+	return pyvalue.Values(elements, func(e *element) *element { return e })
 }
 
 func (e *element) Attr(name string) (bind.Value, error) { return bind.Attr(e, name) }

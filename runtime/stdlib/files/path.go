@@ -46,13 +46,7 @@ func newPath(path string) Path {
 	return Path{text: cmp.Or(anchor(path)+strings.Join(names(path), separator), ".")}
 }
 
-func pathValues(paths []string) []bind.Value {
-	values := make([]bind.Value, len(paths))
-	for i, path := range paths {
-		values[i] = newPath(path)
-	}
-	return values
-}
+func pathValues(paths []string) []bind.Value { return pyvalue.Values(paths, newPath) }
 
 // FSPath returns the path's text.
 func (p Path) FSPath() string                       { return p.text }
