@@ -31,6 +31,8 @@ func (o LaunchOptions) arguments(program, profileDir string) []string {
 		"NetworkTimeServiceQuerying", "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "Prerender2",
 		// It would hold a page's timers back after each input event until the next frame.
 		"DeferRendererTasksAfterInput",
+		// It would pass each of a page's responses through one more thread.
+		"BackgroundResourceFetch",
 		// A process kept in reserve serves one context, and slows the start of the first.
 		"SpareRendererForSitePerProcess",
 	}
