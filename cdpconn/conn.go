@@ -89,6 +89,9 @@ func (c *Conn) PID() int {
 	return c.process.cmd.Process.Pid
 }
 
+// IsShell reports whether the browser is a headless shell that Launch started.
+func (c *Conn) IsShell() bool { return c.process != nil && IsHeadlessShell(c.process.cmd.Path) }
+
 // Close ends the connection. A launched browser ends with it, and its temporary
 // profile is gone when Close returns; a dialled one keeps running.
 func (c *Conn) Close() error {

@@ -25,6 +25,8 @@ type BrowserOptions struct {
 	// tabs that we open or are told to switch to.
 	Owned  bool
 	Headed bool
+	// Shell is set for the headless shell, where no tab is behind another.
+	Shell bool
 }
 
 // Browser hands each new tab of a connection to the Context that it belongs to.
@@ -194,7 +196,7 @@ func (b *Browser) attach(ctx context.Context, method string, params any) (result
 	b.parked = waiting
 	b.mu.Unlock()
 	for _, a := range strangers {
-		b.release(a)
+		b.route(a)
 	}
 	return result, ours, err
 }

@@ -28,6 +28,7 @@ type Tab struct {
 	observers cdpconn.Listeners[Event]
 	spare     atomic.Bool // blank, and free for NewTab to take
 	rescuing  atomic.Bool
+	painted   atomic.Bool
 	landings  atomic.Int64 // presses that have reached their element
 	// hands is held by an action, and camera by a capture.
 	hands, camera chan struct{}

@@ -135,9 +135,7 @@ func (c *Context) addTab(a attached, opener *Tab) *Tab {
 	if t.Session != nil {
 		(&Part{Tab: t, Session: t.Session, Kind: "page"}).start()
 		c.tabs = append(slices.Clip(c.tabs), t)
-		if !c.Browser.Owned {
-			go t.keepPainting()
-		}
+		c.keepPainting()
 	} else {
 		t.Session, t.closed = c.Browser.Conn.Session, true // it closed as it opened
 	}

@@ -116,7 +116,7 @@ func (s *Session) launchBrowser(ctx context.Context, settings *config.Settings, 
 		if b.conn, err = cdpconn.Launch(ctx, options); err != nil {
 			return err
 		}
-		b.pages, err = page.NewBrowser(ctx, b.conn, page.BrowserOptions{Owned: true, Headed: options.Headed})
+		b.pages, err = page.NewBrowser(ctx, b.conn, page.BrowserOptions{Owned: true, Headed: options.Headed, Shell: b.conn.IsShell()})
 		return err
 	})
 }

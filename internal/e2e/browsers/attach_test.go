@@ -134,6 +134,16 @@ print(js("for (let i = 0; i < 90; i++) await new Promise(requestAnimationFrame);
 capture_screenshot()`, site.URL), "drawn", "--cdp", browser.Port, "--timeout=60")
 }
 
+// A profile brings the full build, which draws such a tab once a second unless it is made to.
+func TestATabBehindAnotherKeepsDrawing(t *testing.T) {
+	site := testkit.Serve(t, testkit.Pages{"/": "<h1>Count</h1>"})
+	testkit.New(t).Prints(fmt.Sprintf(`new_tab(%[1]q)
+new_tab(%[1]q)
+for i in range(60):
+    js("async (i) => { document.body.textContent = i; await new Promise(requestAnimationFrame); await new Promise((r) => setTimeout(r, 40)) }", i)
+print(get_text())`, site.URL), "59", "--profile", t.TempDir(), "--timeout=40")
+}
+
 func TestUnknownEnumValuesAndLargeMessagesPass(t *testing.T) {
 	f := newFront(t, testkit.StartBrowser(t, ""), func(f *front) {
 		f.rewrite = strings.NewReplacer(`"type":"Navigation"`, `"type":"Teleport"`, `"type":"Fetch"`, `"type":"Hologram"`,
