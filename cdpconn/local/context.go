@@ -33,7 +33,7 @@ func ContextOf(ctx context.Context, conn *cdpconn.Conn, b Browser, p Profile) (s
 	if err != nil {
 		return "", err
 	}
-	defer conn.Send(target.CommandCloseTarget, target.CloseTargetParams{TargetID: hidden.TargetID})
+	defer conn.Send(target.CommandCloseTarget, target.CloseTargetParams(hidden))
 	attached, err := cdp.Call(ctx, conn, target.AttachToTarget, target.AttachToTargetParams{TargetID: hidden.TargetID, Flatten: new(true)})
 	if err != nil {
 		return "", err

@@ -184,7 +184,10 @@ func TestTheServerSaysWhatItOffers(t *testing.T) {
 		t.Errorf("capabilities: %s", offered)
 	}
 	var readOnly []string
-	for tool := range c.Tools(t.Context(), nil) {
+	for tool, err := range c.Tools(t.Context(), nil) {
+		if err != nil {
+			t.Fatal(err)
+		}
 		if tool.Annotations != nil && tool.Annotations.ReadOnlyHint {
 			readOnly = append(readOnly, tool.Name)
 		}
