@@ -38,75 +38,90 @@ const pressStop = `click("button[data-do=stop]")` + "\n"
 
 func stopElsewhere(t *turn) { t.Done, t.Stopped = true, true }
 
+// latest changes the answer to the newest prompt.
+func (c *chat) latest(change func(*turn)) { c.with(func() { change(c.turns[len(c.turns)-1]) }) }
+
+// The cases of a vendor share one browser, as starting it is most of their cost.
 func TestAnAnswerThatIsStoppedOrBreaksIsPartial(t *testing.T) {
-	for _, vendor := range []string{"chatgpt", "gemini", "grok"} {
+	for vendor, cases := range map[string][]func(*chat){
+		"chatgpt": {seenInThePage, madeUpForByTheHistory, stoppingALaterAnswer, stoppedWhileTheBrowserIsGone},
+		"gemini":  {seenInThePage, stoppedWhileTheBrowserIsGone},
+		"grok":    {seenInThePage, madeUpForByTheHistory, hiddenStopButton, stoppedWhileTheBrowserIsGone},
+	} {
 		t.Run(vendor, func(t *testing.T) {
 			c := newChat(t, vendor, stump)
-			c.with(func() { c.forgets = true }) // so the page's own evidence must do
-
-			id := c.begin()
-			c.OK(pressStop)
-			c.partial(id, "session.stopped", "A stump")
-			if got := c.ai("poll", id).Exit(1).Err("Partial answer", "A stump"); got.Stdout != "" {
-				t.Error(got)
+			for _, run := range cases {
+				c.with(func() { c.forgets, c.prompts = false, 0 })
+				c.table(nil)
+				run(c)
 			}
-
-			id = c.begin()
-			c.set(2, stopElsewhere)
-			c.partial(id, "session.stopped", "A stump")
-
-			id = c.begin()
-			c.set(3, func(t *turn) { t.Drop = "reset" })
-			c.partial(id, either(vendor == "gemini", "provider.answer-failed", "provider.answer-unverified"), "A stump")
-			c.sent(3)
 		})
 	}
 }
 
-func TestABrokenStreamIsMadeUpForByTheSitesHistory(t *testing.T) {
-	for vendor, drop := range map[string]string{"chatgpt": "close", "grok": "reset"} {
-		t.Run(vendor, func(t *testing.T) {
-			c := newChat(t, vendor, stump)
-			c.table(object{"seconds": object{"settle": 0.15, "stall": 0.2}})
-			id := c.begin()
-			c.set(1, func(t *turn) { t.Drop = drop })
-			c.partial(id, "provider.answer-unverified", "A stump")
-			c.table(nil)
-			c.finish(1, "<p>A stump that grew.</p>") // the page that sent it never hears of this
-			c.answers("A stump that grew.", "poll", id)
-			c.sent(1)
-		})
-	}
-}
+func (c *chat) stallSoon() { c.table(object{"seconds": object{"settle": 0.15, "stall": 0.2}}) }
 
-func TestAHiddenStopButtonIsNotTheEnd(t *testing.T) {
-	c := newChat(t, "grok", stump)
+func seenInThePage(c *chat) {
+	c.with(func() { c.forgets = true })
 	id := c.begin()
-	c.set(1, func(t *turn) { t.HTML, t.Quiet = "<p>A pause</p>", true })
+	c.OK(pressStop)
+	c.partial(id, "session.stopped", "A stump")
+	if got := c.ai("poll", id).Exit(1).Err("Partial answer", "A stump"); got.Stdout != "" {
+		c.t.Error(got)
+	}
+	testkit.Eventually(c.t, "the site has stopped", func() bool { return c.sent(1).Stopped })
+
+	id = c.begin()
+	c.latest(stopElsewhere)
+	c.partial(id, "session.stopped", "A stump")
+
+	id = c.begin()
+	c.latest(func(t *turn) { t.Drop = "reset" })
+	c.partial(id, either(c.vendor == "gemini", "provider.answer-failed", "provider.answer-unverified"), "A stump")
+	c.sent(3)
+}
+
+func madeUpForByTheHistory(c *chat) {
+	c.stallSoon()
+	id := c.begin()
+	c.latest(func(t *turn) { t.Drop = "close" })
+	c.partial(id, "provider.answer-unverified", "A stump")
+	c.table(nil)
+	c.latest(func(t *turn) { t.HTML, t.Done = "<p>A stump that grew.</p>", true }) // the page that sent it never hears of this
+	c.answers("A stump that grew.", "poll", id)
+	c.sent(1)
+}
+
+func hiddenStopButton(c *chat) {
+	id := c.begin()
+	c.latest(func(t *turn) { t.HTML, t.Quiet = "<p>A pause</p>", true })
 	c.unfinished(id, "A pause")
 	c.ai("send", "--session", id, "And then?").Exit(1).Err("provider.busy")
 	c.Cmd("daemon", "stop").Exit(0)
 	c.unfinished(id, "A pause")
-	c.finish(1, "<p>A pause, and the rest.</p>")
+	c.latest(func(t *turn) { t.HTML, t.Done = "<p>A pause, and the rest.</p>", true })
 	c.answers("A pause, and the rest.", "poll", id)
 	c.sent(1)
 }
 
-func TestAStopWhileTheBrowserIsGone(t *testing.T) {
-	for _, vendor := range []string{"chatgpt", "gemini", "grok"} {
-		t.Run(vendor, func(t *testing.T) {
-			c := newChat(t, vendor, stump)
-			c.table(object{"seconds": object{"settle": 0.15, "stall": 0.2}})
-			unseen, reopened := c.begin(), c.begin()
-			c.Cmd("daemon", "stop").Exit(0)
-			c.set(1, stopElsewhere)
-			c.partial(unseen, either(vendor == "grok", "provider.answer-unverified", "session.stopped"), "A stump")
-			c.shows(reopened, "A stump")
-			c.OK(pressStop)
-			c.partial(reopened, "session.stopped", "A stump")
-			c.sent(2)
-		})
-	}
+func stoppingALaterAnswer(c *chat) {
+	id := c.begin()
+	c.latest(func(t *turn) { t.HTML, t.Done = "<p>All of it.</p>", true })
+	c.OK("expect_text('All of it', timeout=60)\nfill('#prompt-textarea', 'By hand')\nclick('text=Send')\nexpect_text('A stump', timeout=60)\n" + pressStop)
+	c.answers("All of it.", "poll", id)
+	testkit.Eventually(c.t, "the site has stopped", func() bool { return c.sent(2).Stopped })
+}
+
+func stoppedWhileTheBrowserIsGone(c *chat) {
+	c.stallSoon()
+	unseen, reopened := c.begin(), c.begin()
+	c.Cmd("daemon", "stop").Exit(0)
+	c.with(func() { stopElsewhere(c.turns[len(c.turns)-2]) })
+	c.partial(unseen, either(c.vendor == "grok", "provider.answer-unverified", "session.stopped"), "A stump")
+	c.shows(reopened, "A stump")
+	c.OK(pressStop)
+	c.partial(reopened, "session.stopped", "A stump")
+	c.sent(2)
 }
 
 func TestAPressOnStopOutlastsTheDaemonAndTheTab(t *testing.T) {
@@ -120,14 +135,6 @@ func TestAPressOnStopOutlastsTheDaemonAndTheTab(t *testing.T) {
 	testkit.Eventually(t, "the site has stopped", func() bool { return c.sent(1).Stopped })
 	c.OK("close_tab('" + tab + "')")
 	c.partial(id, "session.stopped", "A stump")
-}
-
-func TestStoppingALaterAnswerLeavesThisOneWhole(t *testing.T) {
-	c := newChat(t, "chatgpt", stump)
-	id := c.begin()
-	c.finish(1, "<p>All of it.</p>")
-	c.OK("expect_text('All of it', timeout=60)\nfill('#prompt-textarea', 'By hand')\nclick('text=Send')\nexpect_text('A stump', timeout=60)\n" + pressStop)
-	c.answers("All of it.", "poll", id)
 }
 
 func TestAChangedStreamAndStopButtonDoNotMakeAPauseFinal(t *testing.T) {
