@@ -29,7 +29,7 @@ function isOffered(el) {
  * @returns {Element[]} the matches, in shadow roots too
  */
 function deepMatches(selector) {
-  return hasShadows(document, true) ? elementsBelow(document).filter((el) => fits(el, selector)) : [...document.querySelectorAll(selector)];
+  return hasShadows(document) ? elementsBelow(document).filter((el) => fits(el, selector)) : [...document.querySelectorAll(selector)];
 }
 
 /** @param {Element} el */

@@ -1,8 +1,10 @@
 // Reads what a page says of whether its user is signed in.
 
+var signInWords = /(log|sign)[\s-]?(in|on)|try again|retry|anmelden|einloggen|se connecter|connexion|iniciar sesión|entrar|accedi|inloggen|ログイン|登录|로그인|войти/i;
+
 var signWords = {
   signOut: /\b(log|sign)[\s_-]?(out|off)\b|abmelden|ausloggen|déconne|cerrar sesión|\bsair\b|\besci\b|uitloggen|ログアウト|退出登录|로그아웃|выйти/i,
-  signIn: /^\W*((back|go|return) to )?((log|sign)[\s-]?(in|on)|try again|retry|anmelden|einloggen|se connecter|connexion|iniciar sesión|entrar|accedi|inloggen|ログイン|登录|로그인|войти)(\W*$|\s*(\/|or\b|again|to\b|here))/i,
+  signIn: new RegExp(String.raw`^\W*((back|go|return) to )?(${signInWords.source})(\W*$|\s*(\/|or\b|again|to\b|here))`, "i"),
   refusal: new RegExp(
     [
       String.raw`(wrong|incorrect|invalid|bad|unknown|expired)\s+(\S+\s+){0,3}(password|credential|user|e-?mail|code|login|token|otp)`,
@@ -35,6 +37,16 @@ var signWords = {
  */
 function lineWith(lines, pattern) {
   return clip(lines.find((line) => pattern.test(line)) ?? "", 200);
+}
+
+/**
+ * Whether the control's name asks to sign in. Names are slow to work out, and most links are plain text that does not.
+ * @param {Element} el
+ */
+function offersSignIn(el) {
+  const text = squeeze(el.textContent ?? "");
+  const plain = text !== "" && !fits(el, "[aria-label], [aria-labelledby], :has(:not(span, code, em, b, strong), [aria-label], [aria-hidden])") && !shadowOf(el);
+  return (!plain || signInWords.test(text)) && signWords.signIn.test(nameOf(el));
 }
 
 /** A short digest of each entry of web storage, by name. */
@@ -73,7 +85,7 @@ function surveyLogin(asked) {
   const showsUser = asked.user !== "" && folded.split(/[\s,!:;()<>"]+/).some((word) => word.replace(/\.$/, "") === foldCase(asked.user));
   return {
     ...loginFields(controls, asked),
-    signIn: loginNumber(controls.buttons.find((el) => signWords.signIn.test(nameOf(el)))),
+    signIn: loginNumber(controls.buttons.find(offersSignIn)),
     signOut: exits.some(isOffered),
     hiddenSignOut: exits.length > 0,
     otherFields: controls.isSparse && controls.inputs.some((el) => !controls.isAside(el)),

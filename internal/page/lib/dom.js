@@ -10,6 +10,9 @@ var closedRoots = new WeakMap();
 /** Whether shadowOf has ever found a root in this document. Until it has, walks can take short cuts. */
 var shadowsSeen = false;
 
+/** Set while the document is known to have no shadow root: until the page's scripts can run again. */
+var knownFlat = false;
+
 /** Frame ids that Go has told us, by the element that holds the frame. @type {WeakMap<Element, string>} */
 var frameIds = new WeakMap();
 
@@ -110,16 +113,17 @@ function eachElement(scope, visit, closed = false) {
 }
 
 /**
- * Whether scope or an element below it has an open shadow root, or with closed a known closed one.
+ * Whether scope or an element below it has a shadow root.
  * @param {Element | Document} scope
- * @param {boolean} [closed]
  */
-function hasShadows(scope, closed = false) {
-  /** @param {Element} el */
-  const hosts = (el) => (closed ? shadowOf(el) : el.shadowRoot) !== null;
+function hasShadows(scope) {
+  if (knownFlat) return false;
   const all = scope.querySelectorAll("*");
-  for (let i = 0, n = all.length; i < n; i++) if (hosts(all[i])) return true;
-  return scope instanceof Element && hosts(scope);
+  for (let i = 0, n = all.length; i < n; i++) if (shadowOf(all[i])) return true;
+  if (scope instanceof Element) return shadowOf(scope) !== null;
+  knownFlat = true;
+  queueMicrotask(() => (knownFlat = false));
+  return false;
 }
 
 /**

@@ -11,9 +11,19 @@ function visibleText(el) {
   if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) return isRendered(el) ? shownValue(el) : "";
   if (!el.checkVisibility() && !isRendered(el)) return "";
   const plain = el instanceof HTMLElement ? el.innerText : "";
-  const composed = beyondInnerText(el, plain.replace(/\s+/g, "").length < (el.textContent ?? "").replace(/\s+/g, "").length);
+  const composed = beyondInnerText(el, inkIn(plain) < inkIn(el.textContent ?? ""));
   if (!composed.size && el instanceof HTMLElement) return plain.trim();
   return composedText(el, composed).replace(/[ \t]*\0[\0 ]*/g, "\n").trim();
+}
+
+/**
+ * How many of the text's characters are not spaces or line breaks.
+ * @param {string} text
+ */
+function inkIn(text) {
+  let count = 0;
+  for (let i = 0; i < text.length; i++) if (text.charCodeAt(i) > 32) count++;
+  return count;
 }
 
 /**
@@ -41,7 +51,7 @@ function beyondInnerText(top, short) {
     else if (short && getComputedStyle(el).contentVisibility === "auto") [el, ...el.querySelectorAll("*")].forEach(add);
   };
   if (short && !top.checkVisibility({ contentVisibilityAuto: true })) [top, ...top.querySelectorAll("*")].forEach(add);
-  search(top);
+  if (short || !knownFlat) search(top);
   return found;
 }
 

@@ -1,6 +1,10 @@
 // The page as the read ladder wants it: one piece of HTML with shadow trees and
 // same-origin frames in place, without what is hidden, and without field values.
 
+var unreadTags = new Set(["style", "template", "noscript", "svg", "textarea", "select", "base"]);
+var emptyTags = new Set(["img", "br", "hr", "input", "wbr", "col"]);
+var framingTags = new Set(["iframe", "frame", "object"]);
+
 /**
  * Describes the document, and those of the given elements that are shown.
  * @param {Element[]} selected
@@ -29,7 +33,7 @@ function viewOfPage(selected, selecting, maxLength) {
  * @returns {string}
  */
 function escapeMarkup(text) {
-  return text.replace(/[&<>"]/g, (c) => `&#${c.charCodeAt(0)};`);
+  return /[&<>"]/.test(text) ? text.replace(/[&<>"]/g, (c) => `&#${c.charCodeAt(0)};`) : text;
 }
 
 /**
@@ -43,24 +47,24 @@ function shownMarkup(node, depth, budget) {
   const text = node.nodeValue;
   budget.left -= text?.length ?? 40;
   if (budget.left < 0) throw new RangeError("the page is too large to read whole; pass selector=");
-  if (node.nodeType === Node.TEXT_NODE) return escapeMarkup(text ?? "");
-  if (node.nodeType !== Node.ELEMENT_NODE) return "";
+  const type = node.nodeType;
+  if (type !== Node.ELEMENT_NODE) return type === Node.TEXT_NODE ? escapeMarkup(text ?? "") : "";
   const el = /** @type {HTMLElement} */ (node);
   const tag = el.localName;
-  if (["style", "template", "noscript", "svg", "textarea", "select", "base"].includes(tag)) return "";
+  if (unreadTags.has(tag)) return "";
   if (tag === "script") return `<script${keptAttributes(el)}>${(el.textContent ?? "").slice(0, 8000).replaceAll("<", " ")}</script>`;
   const { display, visibility } = getComputedStyle(el);
   const visible = visibility === "visible";
   if (display === "none" && tag !== "head" && tag !== "title" && el.getAttribute("role") !== "tabpanel") return "";
 
-  const frameBody = /** @type {HTMLIFrameElement} */ (el).contentDocument?.body;
+  const frameBody = framingTags.has(tag) ? /** @type {HTMLIFrameElement} */ (el).contentDocument?.body : undefined;
   let inner = "";
   eachFlatChild(frameBody ?? el, (child) => {
     if (visible || child.nodeType !== Node.TEXT_NODE) inner += shownMarkup(child, depth + 1, budget);
   });
   // The parser on the other side refuses deep nesting.
   if (tag === "slot" || depth > 400 || (!visible && !inner)) return inner;
-  if (["img", "br", "hr", "input", "wbr", "col"].includes(tag)) return `<${tag}${keptAttributes(el)}>`;
+  if (emptyTags.has(tag)) return `<${tag}${keptAttributes(el)}>`;
   const name = frameBody ? "div" : tag === "frameset" ? "body" : tag;
   const gap = display.startsWith("inline") || display === "contents" || Element.prototype.closest.call(el, "pre") ? "" : " ";
   return `${gap}<${name}${keptAttributes(el)}>${inner}</${name}>${gap}`;
