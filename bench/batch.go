@@ -61,16 +61,16 @@ func (j batchJob) contenders(peerTabs int, agentsBrowser string) map[string]cont
 }
 
 func (j batchJob) prepare() error {
-	outputs, _ := filepath.Glob(filepath.Join(j.dir, "out.jsonl*"))
+	outputs, _ := filepath.Glob(filepath.Join(j.Dir, "out.jsonl*"))
 	for _, path := range outputs {
 		_ = os.RemoveAll(path)
 	}
-	return os.WriteFile(filepath.Join(j.dir, "job.py"), []byte("def run(url):\n    goto_url(url)\n    return get_text('#title')\n"), 0o600)
+	return j.Write("job.py", "def run(url):\n    goto_url(url)\n    return get_text('#title')\n")
 }
 
 func (j batchJob) runOurs() (string, error) {
-	_, err := j.process(j.bexecPath, strings.Join(j.urls, "\n"), "batch", "job.py", "--output", "out.jsonl")
-	out, _ := os.ReadFile(filepath.Join(j.dir, "out.jsonl"))
+	_, err := j.Run(strings.Join(j.urls, "\n"), "batch", "job.py", "--output", "out.jsonl")
+	out, _ := os.ReadFile(filepath.Join(j.Dir, "out.jsonl"))
 	return string(out), err
 }
 

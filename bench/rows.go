@@ -69,8 +69,8 @@ func (t *tools) formFlow() row {
 
 // printGuardCost times the form flow with every guard on, beside itself with none.
 func (t *tools) printGuardCost() error {
-	policy := filepath.Join(t.dir, "policy.json")
-	if err := os.WriteFile(policy, []byte(`{"deny": ["eval", "download", "upload"]}`), 0o600); err != nil {
+	const policy = "policy.json"
+	if err := t.Write(policy, `{"deny": ["eval", "download", "upload"]}`); err != nil {
 		return err
 	}
 	script := fmt.Sprintf(formScript, t.site.URL+"/form")
@@ -97,7 +97,7 @@ func (t *tools) snapshot() row {
 
 func (t *tools) screenshot() row {
 	bexec, agent, node := t.opened("/shop")
-	path := filepath.Join(t.dir, "shot.png")
+	path := filepath.Join(t.Dir, "shot.png")
 	// Frames come every 16.7 ms; starting at an uneven time keeps a contender from locking onto them.
 	clear := func() error { time.Sleep(time.Duration(time.Now().UnixNano() % 17e6)); return os.RemoveAll(path) }
 	saved := func(run func() error) func() error {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,23 +9,19 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
 	"time"
-)
 
-// loopbackOnly keeps the browsers' own background lookups off the network.
-const loopbackOnly = "--host-resolver-rules=MAP * 127.0.0.1"
+	"bexec/bench/subject"
+)
 
 // tools drives the three contenders.
 type tools struct {
+	*subject.Subject
 	site         *httptest.Server
-	dir          string
-	env          []string
 	browser      string
-	bexecPath    string
 	agentPath    string
 	node         *exec.Cmd
 	nodeIn       io.WriteCloser
@@ -39,22 +34,21 @@ func newTools(program, browser string) (t *tools, err error) {
 	arch := strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
 	// The native binary, not the Node launcher around it.
 	native := "bench/node_modules/agent-browser/bin/agent-browser-" + runtime.GOOS + "-" + arch
-	var errs [4]error
-	t.dir, errs[0] = os.MkdirTemp("", "bench")
-	t.browser, errs[1] = exec.LookPath(browser)
-	t.agentPath, errs[2] = t.install(native)
-	t.bexecPath, errs[3] = t.install(program)
-	if err := errors.Join(errs[:]...); err != nil {
+	if t.browser, err = exec.LookPath(browser); err != nil {
 		return nil, err
 	}
-	agentArgs := loopbackOnly
+	if t.Subject, err = subject.New(program); err != nil {
+		return nil, err
+	}
+	if t.agentPath, err = t.Install(native); err != nil {
+		return nil, errors.Join(err, t.Close())
+	}
+	agentArgs := subject.LoopbackOnly
 	if os.Geteuid() == 0 {
 		agentArgs += "\n--no-sandbox"
 	}
-	t.env = append(os.Environ(), "HOME="+t.dir, "XDG_RUNTIME_DIR="+t.dir, "BEXEC_HOME="+t.dir,
-		"BEXEC_BROWSER="+t.browser, "BEXEC_BROWSER_ARG="+loopbackOnly,
-		"AGENT_BROWSER_EXECUTABLE_PATH="+t.browser, "AGENT_BROWSER_ARGS="+agentArgs)
-	t.node = exec.Command("node", "bench/playwright.js", t.browser, loopbackOnly)
+	t.Env = append(t.Env, "BEXEC_BROWSER="+t.browser, "AGENT_BROWSER_EXECUTABLE_PATH="+t.browser, "AGENT_BROWSER_ARGS="+agentArgs)
+	t.node = exec.Command("node", "bench/playwright.js", t.browser, subject.LoopbackOnly)
 	t.node.Stderr = os.Stderr
 	t.nodeIn, _ = t.node.StdinPipe()
 	out, _ := t.node.StdoutPipe()
@@ -62,36 +56,13 @@ func newTools(program, browser string) (t *tools, err error) {
 	return t, t.node.Start()
 }
 
-// install copies a program, since how its file was written changes how fast it starts.
-func (t *tools) install(program string) (string, error) {
-	content, err := os.ReadFile(program)
-	if err != nil {
-		return "", err
-	}
-	path := filepath.Join(t.dir, filepath.Base(program))
-	return path, os.WriteFile(path, content, 0o700)
-}
-
 func (t *tools) close() error {
 	for session := range t.agentWorkers {
-		_, _ = t.process(t.agentPath, "", "--session", session, "close")
+		_, _ = t.RunPeer(t.agentPath, "", "--session", session, "close")
 	}
-	_, err := t.process(t.bexecPath, "", "daemon", "stop")
-	err = errors.Join(err, t.nodeIn.Close(), t.node.Wait())
+	err := errors.Join(t.nodeIn.Close(), t.node.Wait(), t.Close())
 	t.site.Close()
-	_ = os.RemoveAll(t.dir)
 	return err
-}
-
-// process runs a whole process, as an agent's shell would.
-func (t *tools) process(program, stdin string, args ...string) (string, error) {
-	cmd := exec.Command(program, args...)
-	var stdout, stderr bytes.Buffer
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = t.dir, t.env, strings.NewReader(stdin), &stdout, &stderr
-	if err := cmd.Run(); err != nil {
-		return "", fmt.Errorf("%w: %.500s %.500s", err, &stderr, &stdout)
-	}
-	return stdout.String(), nil
 }
 
 // expect turns a run into a step that fails unless its output has want.
@@ -106,11 +77,11 @@ func expect(want string, run func() (string, error)) func() error {
 }
 
 func (t *tools) bexec(want, script string, args ...string) func() error {
-	return expect(want, func() (string, error) { return t.process(t.bexecPath, script, args...) })
+	return expect(want, func() (string, error) { return t.Run(script, args...) })
 }
 
 func (t *tools) agent(want string, args ...string) func() error {
-	return expect(want, func() (string, error) { return t.process(t.agentPath, "", args...) })
+	return expect(want, func() (string, error) { return t.RunPeer(t.agentPath, "", args...) })
 }
 
 // agentBatch sends several commands in one process, as agent-browser's docs advise.
@@ -118,7 +89,7 @@ func (t *tools) agentBatch(want, session, browser string, commands ...[]string) 
 	stdin, _ := json.Marshal(commands)
 	t.agentWorkers[session] = true
 	return expect(want, func() (string, error) {
-		return t.process(t.agentPath, string(stdin), "--session", session, "--executable-path", browser, "batch", "--bail")
+		return t.RunPeer(t.agentPath, string(stdin), "--session", session, "--executable-path", browser, "batch", "--bail")
 	})
 }
 
@@ -137,7 +108,7 @@ func (t *tools) inNode(want, job string, args ...any) func() error {
 // printMemory reports the daemon's resident memory once it has rested.
 func (t *tools) printMemory() error {
 	var status struct{ PID int }
-	out, err := t.process(t.bexecPath, "", "daemon", "status", "--json")
+	out, err := t.Run("", "daemon", "status", "--json")
 	if err != nil || json.Unmarshal([]byte(out), &status) != nil || status.PID == 0 {
 		return err
 	}

@@ -11,6 +11,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -22,6 +23,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"bexec/bench/subject"
 )
 
 const (
@@ -34,6 +37,7 @@ fetch("/static" + location.search).then(r => r.text()).then(text => {
 )
 
 type options struct {
+	*subject.Subject
 	program, queue string
 	items, workers int
 	browser        bool
@@ -53,23 +57,21 @@ func main() {
 	}
 }
 
-func (o *options) run() error {
-	dir, err := os.MkdirTemp("", "scale")
-	if err != nil {
+func (o *options) run() (err error) {
+	if o.Subject, err = subject.New(o.program); err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { err = errors.Join(err, o.Close()) }()
 	var served atomic.Int64
 	site := newSite(&served)
 	defer site.Close()
-	if err := o.writeJob(dir, site.URL); err != nil {
+	if err := o.writeJob(site.URL); err != nil {
 		return err
 	}
-	defer func() { _ = o.command(dir, "daemon", "stop").Run() }()
 
 	shared := []string{"--workers", fmt.Sprint(o.workers), "--queue", o.queue}
 	if o.queue != "" {
-		worker := o.command(dir, append([]string{"worker"}, shared...)...)
+		worker := o.Command(append([]string{"worker"}, shared...)...)
 		if err := worker.Start(); err != nil {
 			return err
 		}
@@ -79,14 +81,14 @@ func (o *options) run() error {
 			report("worker", worker.ProcessState, o.items)
 		}()
 	}
-	batch, start := o.command(dir, append([]string{"batch", "job.py", "--input", "in.txt", "--output", "out.jsonl"}, shared...)...), time.Now()
-	if err := o.watch(batch, dir, &served); err != nil {
+	batch, start := o.Command(append([]string{"batch", "job.py", "--input", "in.txt", "--output", "out.jsonl"}, shared...)...), time.Now()
+	if err := o.watch(batch, &served); err != nil {
 		return err
 	}
 	took := time.Since(start)
 	fmt.Printf("%d items in %.1f s: %.0f a second\n", o.items, took.Seconds(), float64(o.items)/took.Seconds())
 	report("batch", batch.ProcessState, o.items)
-	return o.check(dir)
+	return o.check()
 }
 
 func newSite(served *atomic.Int64) *httptest.Server {
@@ -100,7 +102,7 @@ func newSite(served *atomic.Int64) *httptest.Server {
 	return httptest.NewServer(mux)
 }
 
-func (o *options) writeJob(dir, site string) error {
+func (o *options) writeJob(site string) error {
 	script, path := httpScript, "static"
 	if o.browser {
 		script, path = browserScript, "rendered"
@@ -109,21 +111,11 @@ func (o *options) writeJob(dir, site string) error {
 	for n := range o.items {
 		fmt.Fprintf(&items, "%s/%s?%d\n", site, path, n)
 	}
-	if err := os.WriteFile(filepath.Join(dir, "job.py"), []byte(script), 0o600); err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(dir, "in.txt"), items.Bytes(), 0o600)
-}
-
-func (o *options) command(dir string, args ...string) *exec.Cmd {
-	program, _ := filepath.Abs(o.program)
-	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "BEXEC_HOME="+dir, "BEXEC_BROWSER_ARG=--host-resolver-rules=MAP * 127.0.0.1")
-	return cmd
+	return errors.Join(o.Write("job.py", script), o.Write("in.txt", items.String()))
 }
 
 // watch runs the batch, and prints the memory in use after each tenth of it.
-func (o *options) watch(batch *exec.Cmd, dir string, served *atomic.Int64) error {
+func (o *options) watch(batch *exec.Cmd, served *atomic.Int64) error {
 	var said bytes.Buffer
 	batch.Stderr = &said
 	if err := batch.Start(); err != nil {
@@ -144,7 +136,7 @@ func (o *options) watch(batch *exec.Cmd, dir string, served *atomic.Int64) error
 			next += o.items / 10
 			fmt.Printf("%8d items: batch %d MB", done, memoryMB(batch.Process.Pid))
 			if o.browser {
-				printBrowserUse(o.command(dir, "daemon", "status", "--json"), done)
+				printBrowserUse(o.Command("daemon", "status", "--json"), done)
 			}
 			fmt.Println()
 		}
@@ -152,8 +144,8 @@ func (o *options) watch(batch *exec.Cmd, dir string, served *atomic.Int64) error
 }
 
 // check demands each item once, with its own page's text.
-func (o *options) check(dir string) error {
-	out, err := os.Open(filepath.Join(dir, "out.jsonl"))
+func (o *options) check() error {
+	out, err := os.Open(filepath.Join(o.Dir, "out.jsonl"))
 	if err != nil {
 		return err
 	}
