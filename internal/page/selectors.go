@@ -51,30 +51,37 @@ func (f *Frame) Controls(ctx context.Context, root Target, limit int) (controls 
 	if err := s.world.Call(ctx, "selectorsFor", &found, numbers); err != nil {
 		return nil, 0, err
 	}
+	single := slices.DeleteFunc(slices.Clone(nodes), func(n outline.Node) bool { return twins[[2]string{n.Role, n.Name}] > 1 })
+	byRole, err := s.world.roleSelectors(ctx, single)
 	for i, n := range nodes {
-		selector := found[i].Stable
-		if selector == "" && twins[[2]string{n.Role, n.Name}] == 1 {
-			selector = s.world.roleSelector(ctx, n)
-		}
-		if selector = cmp.Or(selector, found[i].Path); selector != "" {
+		if selector := cmp.Or(found[i].Stable, byRole[n.Ref], found[i].Path); selector != "" {
 			controls = append(controls, Control{n.Role, n.Name, selector})
 		}
 	}
-	return controls, total - len(controls), ctx.Err()
+	return controls, total - len(controls), err
 }
 
-// roleSelector is a getByRole target for the node, or "" if that would not name it alone.
-func (w *World) roleSelector(ctx context.Context, n outline.Node) string {
-	if n.Name == "" || n.Role == "clickable" || len(n.Name) > 80 {
-		return ""
+// roleSelectors gives a getByRole target, by number, for each node that one would name alone.
+func (w *World) roleSelectors(ctx context.Context, nodes []outline.Node) (map[int]string, error) {
+	type question struct {
+		Steps  []locator.Step `json:"steps"`
+		Number int            `json:"number"`
 	}
-	selector := fmt.Sprintf("getByRole('%s', { name: '%s' })", strings.ToLower(n.Role), strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(n.Name))
-	var alone bool
-	steps, err := locator.Parse(selector)
-	if err != nil || w.Call(ctx, "(steps, n) => resolveOne(steps) === numberedElement(n)", &alone, steps, n.Ref) != nil || !alone {
-		return ""
+	asked, selectors := []question{}, map[int]string{}
+	for _, n := range nodes {
+		selector := fmt.Sprintf("getByRole('%s', { name: '%s' })", strings.ToLower(n.Role), strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(n.Name))
+		if steps, err := locator.Parse(selector); err == nil && n.Name != "" && n.Role != "clickable" && len(n.Name) <= 80 {
+			asked, selectors[n.Ref] = append(asked, question{steps, n.Ref}), selector
+		}
 	}
-	return selector
+	var alone []bool
+	err := w.Call(ctx, "namedAlone", &alone, asked)
+	for i, is := range alone {
+		if !is {
+			delete(selectors, asked[i].Number)
+		}
+	}
+	return selectors, err
 }
 
 // TrySelector says whether a selector is ok, hidden, missing, ambiguous or invalid, and for the last three what is wrong.

@@ -66,7 +66,7 @@ function applyStep(step, found, hidden) {
       return candidates().filter((el) => hasRole(el, step) && (hidden || isExposed(el)));
     case "name": {
       const named = step.narrow ? candidates() : candidates().filter((el) => roleOf(el) && (hidden || isExposed(el)));
-      return bestMatches(named, step.match, (el) => [nameOf(el, roleOf(el) || "clickable", { ...naming, hidden }) || (el.getAttribute("placeholder") ?? "")]);
+      return bestMatches(named, step.match, (el) => [nameToMatch(el, { ...naming, hidden })]);
     }
     case "label":
       return bestMatches(candidates(), step.match, (el) => labelTexts(el, naming));
@@ -75,6 +75,14 @@ function applyStep(step, found, hidden) {
     default:
       return bestMatches(candidates(), step.match, (el) => attributeTexts(el, step.by));
   }
+}
+
+/**
+ * @param {Element} el
+ * @param {Naming} naming
+ */
+function nameToMatch(el, naming) {
+  return nameOf(el, roleOf(el) || "clickable", naming) || (el.getAttribute("placeholder") ?? "");
 }
 
 /** @param {Element | Document} scope */

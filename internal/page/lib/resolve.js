@@ -81,14 +81,18 @@ function checkedQuery(steps) {
   }
 }
 
-/**
- * The only match, or the only visible one.
- * @param {Step[]} steps
- * @returns {Element | Outcome}
- */
+/** @param {Step[]} steps */
 function resolveOne(steps) {
   const all = checkedQuery(steps);
-  if (!Array.isArray(all)) return all;
+  return Array.isArray(all) ? onlyOne(all) : all;
+}
+
+/**
+ * The only match, or the only visible one.
+ * @param {Element[]} all
+ * @returns {Element | Outcome}
+ */
+function onlyOne(all) {
   if (all.length === 1) return all[0];
   const visible = all.filter(isVisible);
   if (visible.length === 1) return visible[0];

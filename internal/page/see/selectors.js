@@ -22,6 +22,21 @@ function selectorsFor(numbers) {
 }
 
 /**
+ * Whether each role and name selects its element alone. The page is searched once for each role.
+ * @param {{steps: Step[], number: number}[]} asked
+ */
+function namedAlone(asked) {
+  const naming = newNaming();
+  /** @type {Map<string, Map<Element, string>>} */
+  const namesByRole = new Map();
+  return asked.map(({ steps: [role, name], number }) => {
+    const names = namesByRole.get(role.match.text) ?? new Map(queryAll([role]).map((el) => [el, nameToMatch(el, naming)]));
+    namesByRole.set(role.match.text, names);
+    return onlyOne(bestMatches([...names.keys()], name.match, (el) => [names.get(el) ?? ""])) === numberedElement(number);
+  });
+}
+
+/**
  * Selectors made of what the page's authors named, best first.
  * @param {Element} el
  */
