@@ -184,7 +184,7 @@ func (a Aim) findOption(ctx context.Context, option Option, typable bool) (el El
 		return el, found, err
 	}
 	f, failed := a.field(ctx, false, false)
-	if failed != nil || f.enter(ctx, *text, true, 0) != nil {
+	if failed != nil || f.enter(ctx, *text, entry{keyed: true}) != nil {
 		return el, found, err
 	}
 	if el, err = a.prepare(ctx, "findOption", &found, option); err != nil {

@@ -58,6 +58,7 @@ type outcome struct {
 	Number   int            `json:"id"`
 	Miss     Miss           `json:"miss"`
 	Reason   string         `json:"reason"`
+	Hint     string         `json:"hint"`
 	Count    int            `json:"count"`
 	Mentions []mention      `json:"mentions"`
 }

@@ -1,19 +1,14 @@
 package page
 
 import (
-	"cmp"
 	"context"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf16"
-
-	"github.com/chromedp/cdproto/input"
 
 	"bexec/internal/clip"
 	"bexec/internal/fault"
 	"bexec/internal/notice"
-	"bexec/internal/pause"
 )
 
 // maxKeyed is the longest text that a fill types key by key.
@@ -179,13 +174,7 @@ func (f *textField) write(ctx context.Context, text, want string, keyed bool) (s
 	canKey := len(text) <= maxKeyed && !strings.ContainsAny(text, "\n\t")
 	keyed = keyed && canKey && !f.Secret // a page that logs each input event would spell it out
 	for {
-		var err error
-		if !f.expanded && strings.Contains(text, "\n") {
-			err = f.enterLines(ctx, text, true)
-		} else {
-			err = f.enter(ctx, text, keyed, 0)
-		}
-		if err != nil {
+		if err := f.enter(ctx, text, entry{keyed: keyed, last: true}); err != nil {
 			return want, err
 		}
 		now, answered, err := f.read(ctx)
@@ -216,7 +205,7 @@ func (f *textField) replace(ctx context.Context, text string) error {
 	if err := f.Send("selectField", false).Wait(ctx, nil); err != nil {
 		return err
 	}
-	return f.enter(ctx, text, false, 0)
+	return f.enter(ctx, text, entry{last: true})
 }
 
 // undo puts the old value back, and says what the page made of the new one.
@@ -228,117 +217,4 @@ func (f *textField) undo(ctx context.Context, now reading, want string) error {
 		}
 	}
 	return failure.WithHint("give the text in the form that the field accepts")
-}
-
-// enter sends text to the field's own process. Empty text deletes the selection.
-func (f *textField) enter(ctx context.Context, text string, keyed bool, delay time.Duration) error {
-	t, s := f.World.Frame.Tab, f.World.Session
-	switch {
-	case text == "":
-		return t.acknowledged(ctx, sendStroke(s, namedKey("Delete"), 0)...)
-	case f.expanded && (!keyed || f.MaxLength != 1):
-		return f.insertSecret(ctx, text)
-	case keyed:
-		return f.pressKeys(ctx, text, delay)
-	}
-	return t.acknowledged(ctx, s.Send(input.CommandInsertText, input.InsertTextParams{Text: text}))
-}
-
-func (f *textField) insertSecret(ctx context.Context, text string) error {
-	var inserted bool
-	err := f.Send("insertInto", text).Wait(ctx, &inserted)
-	if err == nil && !inserted {
-		return f.failure(ctx, "lost the focus, so the secret was not typed")
-	}
-	return err
-}
-
-// pressKeys waits for each key, so that the page can move the caret or the focus between them.
-func (f *textField) pressKeys(ctx context.Context, text string, delay time.Duration) error {
-	frame := f.World.Frame
-	for i, r := range text {
-		if i > 0 && delay > 0 {
-			_ = pause.For(ctx, delay) // the next key reports a cancellation
-		}
-		if i > 0 && (f.World.Gone() || frame.leaving()) {
-			return fault.New(fault.Element, "the page navigated before all of the text was typed")
-		}
-		var err error
-		if f.expanded { // one character to a box, wherever in this document the focus has gone
-			err = f.World.Call(ctx, "(text) => insertInto(focusedElement(), text)", nil, string(r))
-		} else {
-			err = frame.Tab.acknowledged(ctx, sendStroke(f.World.Session, keyFor(r), 0)...)
-		}
-		if IsDialog(err) && i+len(string(r)) < len(text) {
-			return fault.From(err, fault.Browser).WithHint("the rest of the text was not typed; %s", dialogHint)
-		} else if err = cmp.Or(err, ctx.Err()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// TypeInto presses a key for each character at the end of the target's text. A line break is Enter.
-func (a Aim) TypeInto(ctx context.Context, text string, delay time.Duration) error {
-	end, err := a.begin(ctx)
-	if err != nil {
-		return err
-	}
-	defer end()
-	f, err := a.field(ctx, true, true)
-	if err != nil {
-		return err
-	}
-	return f.add(ctx, text, true, delay)
-}
-
-// TypeText inserts text where the focus is, as a paste would.
-func (t *Tab) TypeText(ctx context.Context, text string) error {
-	frame, err := t.focusedFrame(ctx)
-	if err != nil {
-		return err
-	}
-	f := &textField{}
-	err = frame.InWorld(ctx, func(w *World) error {
-		w.Install(actionLibrary())
-		f.World = w
-		return cmp.Or(w.Call(ctx, "() => focusedField() ?? {}", f), f.refusal(w))
-	})
-	if err != nil {
-		return err
-	} else if f.number = f.Number; f.number == 0 {
-		return fault.New(fault.Element, "no field has the focus, so the text would go nowhere").
-			WithHint("use fill(target, text), or click the field first; press_key sends keys to the page itself")
-	}
-	return f.add(ctx, text, false, 0)
-}
-
-// add enters text at the caret, and fails if the field is still there to show that it lost some.
-func (f *textField) add(ctx context.Context, text string, keyed bool, delay time.Duration) error {
-	text, err := f.expand(ctx, strings.ReplaceAll(text, "\r\n", "\n"))
-	if err != nil || text == "" {
-		return err
-	}
-	return f.World.Frame.attempt(ctx, func() (err error) {
-		if f.Type == "editable" && !keyed && !f.expanded && strings.Contains(text, "\n") {
-			err = f.enterLines(ctx, text, false)
-		} else {
-			err = f.enter(ctx, text, keyed, delay)
-		}
-		if err != nil {
-			return err
-		} else if f.Type == "other" {
-			return f.World.Frame.flush(ctx)
-		}
-		now, answered, err := f.read(ctx)
-		if f.Secret {
-			notice.Sensitive(ctx, text)
-		}
-		// Enter and Tab hand a field's text on, and a code editor keeps none in its textarea.
-		handedOn := !now.Focused || strings.ContainsAny(text, "\n\t") || now.Value == "" && f.Type == "textarea"
-		if !answered || handedOn || keyed && f.Example != "" || holdsText(now.Value, text) {
-			return err
-		}
-		return f.failure(ctx, "did not keep the text: it holds %s after %s was typed", f.quoted(now.Value), f.quoted(text))
-	})
 }

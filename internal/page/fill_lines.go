@@ -11,9 +11,9 @@ import (
 // a thousand at once would pass for a stuck page, whose editor's script is then stopped.
 const linesAtOnce = 100
 
-// enterLines enters text and leaves the caret after it, which with last is the
+// insertLines enters text and leaves the caret after it, which with last is the
 // field's end. Chrome alone leaves it short by one place for each paragraph.
-func (f *textField) enterLines(ctx context.Context, text string, last bool) error {
+func (f *textField) insertLines(ctx context.Context, text string, last bool) error {
 	for text != "" {
 		piece := firstLines(text, linesAtOnce)
 		place, args := "selectField", []any{true}
@@ -24,7 +24,7 @@ func (f *textField) enterLines(ctx context.Context, text string, last bool) erro
 			}
 			place, args = "advanceCaret", []any{remainder, strings.Count(piece, "\n")}
 		}
-		if err := f.enter(ctx, piece, false, 0); err != nil {
+		if err := f.insert(ctx, piece); err != nil {
 			return err
 		}
 		if answered, err := f.Send(place, args...).unlessLeaving(ctx, nil); !answered {

@@ -88,9 +88,7 @@ func (w *World) explainMiss(ctx context.Context, t Target, out outcome, waited t
 		err = fault.New(fault.Element, "%s is ambiguous: %d visible elements match: %s", t, out.Count, found).
 			WithHint("use one of these refs, or a narrower target")
 	case out.Miss == MissNotYet:
-		if err = fault.New(fault.Element, "%s %s", found, out.Reason); strings.HasPrefix(out.Reason, "is covered") {
-			err.Hint = "close or answer what covers it first; snapshot() lists its buttons"
-		}
+		err = fault.New(fault.Element, "%s %s", found, out.Reason).WithHint("%s", out.Hint)
 		if waited > 0 {
 			err.Message += " (waited " + seconds(waited) + ")"
 		}

@@ -123,7 +123,9 @@ func (p *Part) start() {
 		s.Send(emulation.CommandSetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: ViewportWidth, Height: ViewportHeight})
 	}
 	if p.Kind != "worker" && c.IgnoreHTTPSErrors {
-		p.Send("Security.setIgnoreCertificateErrors", map[string]bool{"ignore": true})
+		p.Send("Security.setIgnoreCertificateErrors", struct {
+			Ignore bool `json:"ignore"`
+		}{true})
 	}
 	go p.finishStart() // set-ups may take locks that the reader must not wait for
 }

@@ -19,14 +19,14 @@ function refusal(el, reason, hint = "") {
  * Scrolls to the element if need be, and gives a point where it takes the mouse; or says why there is none.
  * @param {Element} el
  * @param {boolean} enabled whether it must be enabled
- * @returns {Promise<{at: Point} | string>}
+ * @returns {Promise<{at: Point} | ReturnType<typeof notYet>>}
  */
 async function reach(el, enabled) {
   const surfaces = surfacesOf(el);
-  if (!surfaces.length) return "is not visible";
+  if (!surfaces.length) return notYet("is not visible", "open or hover over what reveals it first");
   const control = (el instanceof HTMLLabelElement && el.control) || el;
-  if (enabled && !(isEnabled(el) && isEnabled(control))) return "is disabled";
-  if (await keepsMoving(surfaces[0])) return "is still moving";
+  if (enabled && !(isEnabled(el) && isEnabled(control))) return notYet("is disabled", "do what the page asks for first, or allow more with timeout=");
+  if (await keepsMoving(surfaces[0])) return notYet("is still moving", "allow more with timeout=");
   /** @type {Element | null} */
   let cover = null;
   // The later alignments get it out from under sticky bars.
@@ -40,11 +40,12 @@ async function reach(el, enabled) {
       }
     }
   }
-  if (!cover) return "is outside the viewport, and cannot be scrolled into it";
-  if (!containsFlat(cover, el)) return "is covered by " + describeCover(cover, el);
-  if (closestFlat(el, "[inert]")) return "is inert";
-  if (getComputedStyle(el).pointerEvents === "none") return "is disabled for the mouse (pointer-events: none)";
-  return "is covered or cut off by " + describe(cover);
+  if (!cover) return notYet("is outside the viewport, and cannot be scrolled into it", "open the panel that holds it, or use a larger set_viewport");
+  const uncover = "close or answer what covers it first; snapshot() lists its buttons";
+  if (!containsFlat(cover, el)) return notYet("is covered by " + describeCover(cover, el), uncover);
+  if (closestFlat(el, "[inert]")) return notYet("is inert", uncover);
+  if (getComputedStyle(el).pointerEvents === "none") return notYet("is disabled for the mouse (pointer-events: none)");
+  return notYet("is covered or cut off by " + describe(cover), uncover);
 }
 
 /**
@@ -201,7 +202,7 @@ async function aimAt(el, purpose, presses) {
     return refusal(el, "is in a drop-down list, which the mouse cannot reach", "choose it with select(list, option)");
   }
   const reached = await reach(el, purpose === "click");
-  if (typeof reached === "string") return notYet(reached);
+  if (!("at" in reached)) return reached;
   // A press on a frame is seen only inside it.
   const unwatched = purpose === "drop" || !!deepElementAt(reached.at.x, reached.at.y)?.matches("iframe, frame, object, embed");
   if (unwatched) disarmGuard();

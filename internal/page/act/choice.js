@@ -92,7 +92,7 @@ async function readyList(target, wanted) {
   }
   if (wanted.length !== 1 && !el.multiple) return refusal(el, `takes one option, not ${wanted.length}`);
   const reached = await reach(el, true);
-  if (typeof reached === "string") return notYet(reached);
+  if (!("at" in reached)) return reached;
   const choices = [...el.options].map((option) => ({ el: option, label: option.label, value: option.value }));
   const indexes = [];
   for (const one of wanted) {
@@ -236,5 +236,5 @@ async function linkAddress(el) {
   const url = absoluteAttribute(link, "href");
   if (!url || url.startsWith("javascript:")) return refusal(el, "is not a link, so it has no address for a new tab", "click it without new_tab; a tab that it opens is reported");
   const reached = await reach(el, true);
-  return typeof reached === "string" ? notYet(reached) : { url };
+  return "at" in reached ? { url } : reached;
 }

@@ -64,7 +64,7 @@ async function readyField(target, append, anyFocusable) {
   const isField = isTextControl(el) || el.isContentEditable;
   if (!isField && !anyFocusable) return el.hasAttribute("contenteditable") ? notYet("is read-only") : notAField(el);
   const reached = await reach(el, true);
-  if (typeof reached === "string") return notYet(reached);
+  if (!("at" in reached)) return reached;
   let host = el;
   while (host.isContentEditable && host.parentElement?.isContentEditable) host = host.parentElement;
   host.focus({ preventScroll: true });

@@ -7,6 +7,7 @@
  * @property {number} [id] the number of the element that it ran on
  * @property {"none" | "several" | "stale" | "notYet" | "invalid"} [miss]
  * @property {string} [reason]
+ * @property {string} [hint]
  * @property {number} [count]
  * @property {Mention[]} [mentions]
  */
@@ -17,9 +18,10 @@ var NOT_YET = Symbol("notYet");
 /**
  * What an element function returns to be run again when the page changes.
  * @param {string} reason completes "the element ...", such as "is disabled"
+ * @param {string} [hint] what to do if it stays so
  */
-function notYet(reason) {
-  return { [NOT_YET]: reason };
+function notYet(reason, hint = "") {
+  return { [NOT_YET]: { reason, hint } };
 }
 
 /**
@@ -50,7 +52,7 @@ async function onElement(steps, ms, fn, args) {
  * @returns {Outcome}
  */
 function outcomeOf(el, value) {
-  if (value?.[NOT_YET]) return { miss: "notYet", reason: value[NOT_YET], mentions: [mention(el)] };
+  if (value?.[NOT_YET]) return { miss: "notYet", ...value[NOT_YET], mentions: [mention(el)] };
   return { value, id: numberByElement.get(el) ?? numberOf(el, "", "") };
 }
 
