@@ -122,11 +122,16 @@ func (e Element) regroup(ctx context.Context) error {
 func (e Element) pressAt(ctx context.Context, at Point, p Press) (missed string, err error) {
 	f, t := e.World.Frame, e.World.Frame.Tab
 	to, guarded, missed, err := f.outward(ctx, at, p.Clicks > 0)
-	defer func() {
+	standDown := func() {
 		for _, w := range guarded {
 			w.Send("endGuard")
 		}
-	}()
+		guarded = nil
+	}
+	defer standDown()
+	if err == nil && missed == "" && p.Clicks > 0 {
+		err = e.World.approach(ctx, to)
+	}
 	if err != nil || missed != "" {
 		guarded = append(guarded, e.World)
 		return missed, err
@@ -134,6 +139,7 @@ func (e Element) pressAt(ctx context.Context, at Point, p Press) (missed string,
 	landings := t.landings.Load()
 	err = f.attempt(ctx, func() error {
 		sent := t.acknowledged(ctx, t.sendClick(to, p)...)
+		standDown() // ahead of the call that is waited for, or the next press could overtake it
 		ended := e.World.Send("endGuard")
 		if sent != nil {
 			return sent

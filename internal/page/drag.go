@@ -39,6 +39,9 @@ func (a Aim) Drag(ctx context.Context, onto Target) error {
 	if err != nil {
 		return err
 	}
+	if err := here.approach(ctx, a.Frame.Tab.toward(from)); err != nil {
+		return err
+	}
 	// Input overtakes a call that is not waited for.
 	for _, w := range []*World{here, there} {
 		if err := w.Call(ctx, "watchDrag", nil); err != nil {

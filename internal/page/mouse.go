@@ -132,6 +132,9 @@ func (t *Tab) ClickAt(ctx context.Context, at Point, p Press) error {
 	if _, err := t.pointInView(ctx, &at.X, &at.Y); err != nil {
 		return err
 	}
+	if err := t.approachPoint(ctx, at); err != nil {
+		return err
+	}
 	return t.main.act(ctx, func() error { return t.acknowledged(ctx, t.sendClick(t.toward(at), p)...) })
 }
 
@@ -191,6 +194,9 @@ func (t *Tab) Wheel(ctx context.Context, x, y *float64, by Point) error {
 	}
 	w, err := t.main.toolWorld(ctx)
 	if err != nil {
+		return err
+	}
+	if err := t.approachPoint(ctx, at); err != nil {
 		return err
 	}
 	return t.main.act(ctx, func() error {

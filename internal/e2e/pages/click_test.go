@@ -108,6 +108,7 @@ func TestFrames(t *testing.T) {
 	const work = "frame('#f')\nfill('#i', 'héllo')\nclick('#go')\nframe('main')\nwait_for_js('log.length')"
 	play(t, testkit.Pages{
 		"/form":   `<title>Form</title><div style="height:900px"></div><input id=i><input type=file id=u onchange="files[0].text().then((t) => top.postMessage(t, '*'))"><button id=go onclick="top.postMessage(i.value, '*')">Send</button><a id=away href="THIRD/slow?ms=200">Away</a>`,
+		"/advert": `<script>onpointerdown = onpointerup = () => top.postMessage('advert', '*')</script>`,
 		"/middle": `<div style="height:400px"></div><iframe id=f src="THIRD/form"></iframe>`,
 	}, []scene{
 		{name: "same site", html: framed("/form", ""), script: work, state: "log", want: "héllo"},
@@ -117,6 +118,8 @@ func TestFrames(t *testing.T) {
 		{name: "turned, in another process", html: `<div style="rotate:90deg;scale:-.8 .6;width:500px;zoom:1.2">` + strings.ReplaceAll(framed("OTHER/form", ""), gap, ""), state: "log", want: "héllo",
 			script: "frame('#f')\nfill('#i', 'héllo')\nscroll_into_view('#go')\nbox = get_box('#go')\nframe('main')\nprint(get_text((box['x'] + box['width'] / 2, box['y'] + box['height'] / 2)))\n" + work, prints: "Send"},
 		{name: "taller than the window", html: framed("OTHER/form", "height:2000px"), script: work, state: "log", want: "héllo"},
+		{name: "scrolled out of the way", html: tell + `<iframe src=OTHER/advert style="width:1200px;height:700px;border:0"></iframe>` + gap + buy + gap, state: "log", want: "buy,buy,buy,buy,buy,buy",
+			script: "for _ in range(3):\n    for by_point in [False, True]:\n        js('scrollTo(0, 0)')\n        capture_screenshot()\n        box = js('b.scrollIntoView(); scrollBy(0, -300); b.getBoundingClientRect()')\n        click((box['x'] + 5, box['y'] + 5) if by_point else '#b')"},
 		{name: "nested", html: framed("OTHER/middle", ""), script: "frame('inner')\n" + work, state: "log", want: "héllo"},
 		{name: "by ref", html: framed("OTHER/form", ""), script: "found = {e['role'] + e['name']: e for e in elements()}\nfill(found['textbox'], 'ref')\nclick(found['buttonSend'])\nwait_for_js('log.length')", state: "log", want: "ref"},
 		{name: "raw keys", html: framed("OTHER/form", ""), script: "frame('#f')\nclick('#i')\nframe('main')\ntype_text('a')\npress_key('b')\nprint(js('i.value', iframe_target('/form')), iframe_target('nowhere'))", prints: "ab None"},

@@ -28,6 +28,18 @@ function nextFrame() {
   });
 }
 
+/** Resolves at the mouse's first move here since watchMouse. @type {Promise<boolean> | undefined} */
+var mouseMove;
+
+function watchMouse() {
+  mouseMove = new Promise((resolve) => addEventListener("pointermove", () => resolve(true), { capture: true, once: true }));
+}
+
+/** Whether the mouse has come to this document, or does within three frames. */
+function mouseComes() {
+  return Promise.race([mouseMove, nextFrame().then(nextFrame).then(nextFrame).then(() => false)]);
+}
+
 /** Resolves when two frames have passed without scrolling, or after a second. */
 async function scrollingEnded() {
   let quiet = 0;
