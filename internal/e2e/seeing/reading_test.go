@@ -2,6 +2,7 @@ package seeing
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -104,4 +105,10 @@ func TestScrollCollectWaitsForRequests(t *testing.T) {
 	u.Prints(`print(scroll_collect("p", wait=0.5, timeout=60) == [str(i) for i in range(30)])`, "True")
 	u.Run(`print(scroll_collect("p", limit=3))`).Exit(0).Out("['0', '1', '2']").Err("stopped at the limit of 3")
 	u.Run(`scroll_collect("p", key="id", wait=0)`).Exit(1).Err(`no row has the key "id"`)
+}
+
+func TestTextThatAStyleSheetPutsOffDrawingIsRead(t *testing.T) {
+	u := show(t, `<style>@media screen { .late { content-visibility: auto } }</style>`+strings.Repeat("<p>Near</p>", 50)+
+		`<div style="height:9000px"></div><div class=late>Far <b>below</b></div><p hidden>Never</p>`)
+	u.Prints(`print(get_text().split()[-3:])`, "['Near', 'Far', 'below']")
 }

@@ -35,6 +35,7 @@ function inkIn(text) {
 function beyondInnerText(top, short) {
   /** @type {Set<Element>} */
   const found = new Set();
+  if (top.getRootNode() === document && !hasShadows(top) && !(short && mayPutOffDrawing(top))) return found;
   /** @param {Element | null} el */
   const add = (el) => {
     for (; el && !found.has(el); el = el === top ? null : parentOrHost(el)) found.add(el);
@@ -51,8 +52,18 @@ function beyondInnerText(top, short) {
     else if (short && getComputedStyle(el).contentVisibility === "auto") [el, ...el.querySelectorAll("*")].forEach(add);
   };
   if (short && !top.checkVisibility({ contentVisibilityAuto: true })) [top, ...top.querySelectorAll("*")].forEach(add);
-  if (short || !knownFlat) search(top);
+  search(top);
   return found;
+}
+
+/**
+ * Whether content-visibility may apply in or around an element without shadow roots.
+ * @param {Element} top
+ */
+function mayPutOffDrawing(top) {
+  const styled = '[style*="content-visibility" i]';
+  let used = !top.checkVisibility({ contentVisibilityAuto: true }) || fits(top, `${styled}, :has(${styled})`);
+  return !eachStyleRule(top, (rule) => void (used ||= rule.style.contentVisibility !== "")) || used;
 }
 
 /**
