@@ -41,14 +41,21 @@ func (w *World) approach(ctx context.Context, to route) error {
 	return nil
 }
 
-// approachPoint is approach for whatever document is at a point of the viewport.
-func (t *Tab) approachPoint(ctx context.Context, at Point) error {
+// approachPoint is approach for whatever document is at a point of the viewport. It returns the route there.
+func (t *Tab) approachPoint(ctx context.Context, at Point) (route, error) {
 	if !t.hasFarFrames() {
-		return nil
+		return t.toward(at), nil
 	}
-	w, _, err := t.locatePoint(ctx, at)
+	w, steps, err := t.locatePoint(ctx, at)
 	if err != nil {
-		return err
+		return route{}, err
 	}
-	return w.approach(ctx, t.toward(at))
+	inside, _ := Target{steps: steps}.Point()
+	to, _, blocked, err := w.Frame.outward(ctx, inside, false)
+	if err != nil {
+		return to, err
+	} else if blocked != "" {
+		to = t.toward(at)
+	}
+	return to, w.approach(ctx, to)
 }

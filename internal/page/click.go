@@ -164,8 +164,9 @@ func (f *Frame) outward(ctx context.Context, at Point, guard bool) (to route, gu
 			return to, guarded, "", err
 		}
 		var step struct {
-			At      Point  `json:"at"`
-			Blocked string `json:"blocked"`
+			At      Point   `json:"at"`
+			Scale   float64 `json:"scale"`
+			Blocked string  `json:"blocked"`
 		}
 		owner.World.Install(actionLibrary())
 		inProcess = inProcess && owner.World.Session == to.session
@@ -176,6 +177,8 @@ func (f *Frame) outward(ctx context.Context, at Point, guard bool) (to route, gu
 			if to.local = step.At; guard {
 				guarded = append(guarded, owner.World)
 			}
+		} else if f.Parent() == f.Tab.main { // the browser applies the top page's zoom to any process's events
+			to.local = Point{to.local.X / step.Scale, to.local.Y / step.Scale}
 		}
 	}
 	return to, guarded, "", nil

@@ -42,6 +42,10 @@ func (a Aim) Drag(ctx context.Context, onto Target) error {
 	if err := here.approach(ctx, a.Frame.Tab.toward(from)); err != nil {
 		return err
 	}
+	place, err := here.Frame.Placement(ctx)
+	if err != nil {
+		return err
+	}
 	// Input overtakes a call that is not waited for.
 	for _, w := range []*World{here, there} {
 		if err := w.Call(ctx, "watchDrag", nil); err != nil {
@@ -53,13 +57,13 @@ func (a Aim) Drag(ctx context.Context, onto Target) error {
 			return err
 		}
 		var source, target dragOutcome
-		if ok, err := here.Send("dragOutcome").unlessLeaving(ctx, &source); !ok {
+		if ok, err := here.Send("dragOutcome", place.undo(from)).unlessLeaving(ctx, &source); !ok {
 			return err
 		} else if !source.Pressed || source.Due {
 			return fault.New(fault.Element, "%s was not picked up: the page moved under the mouse, or does not let it be dragged now", a.Target).
 				WithHint("look at the page, and drag it by a handle or a point")
 		}
-		if ok, err := there.Send("dragOutcome").unlessLeaving(ctx, &target); !ok || !source.Started || target.Dropped {
+		if ok, err := there.Send("dragOutcome", Point{}).unlessLeaving(ctx, &target); !ok || !source.Started || target.Dropped {
 			return err
 		}
 		return fault.New(fault.Element, "%s was dragged, but %s did not accept the drop", a.Target, onto).

@@ -132,10 +132,11 @@ func (t *Tab) ClickAt(ctx context.Context, at Point, p Press) error {
 	if _, err := t.pointInView(ctx, &at.X, &at.Y); err != nil {
 		return err
 	}
-	if err := t.approachPoint(ctx, at); err != nil {
+	to, err := t.approachPoint(ctx, at)
+	if err != nil {
 		return err
 	}
-	return t.main.act(ctx, func() error { return t.acknowledged(ctx, t.sendClick(t.toward(at), p)...) })
+	return t.main.act(ctx, func() error { return t.acknowledged(ctx, t.sendClick(to, p)...) })
 }
 
 // pointInView refuses a point that no element could be at. Nil means the viewport's middle.
@@ -196,7 +197,7 @@ func (t *Tab) Wheel(ctx context.Context, x, y *float64, by Point) error {
 	if err != nil {
 		return err
 	}
-	if err := t.approachPoint(ctx, at); err != nil {
+	if _, err := t.approachPoint(ctx, at); err != nil {
 		return err
 	}
 	return t.main.act(ctx, func() error {

@@ -85,11 +85,13 @@ func TestDrag(t *testing.T) {
 		card = `<div id=a draggable=true ondragstart="event.dataTransfer.setData('text', 'card')" style="width:80px">Card</div>`
 		bin  = `<div id=z style="height:90px" ondragover="event.preventDefault()" ondrop="log.push(event.dataTransfer.getData('text'))">Bin</div>`
 	)
-	play(t, nil, []scene{
+	play(t, testkit.Pages{"/board": `<script>log = {push: (text) => top.postMessage(text, '*')}</script>` + card + bin}, []scene{
 		{name: "HTML", html: card + bin, script: "drag('#a', '#z')\ndrag('#a', '#z')", state: "log", want: "card,card"},
 		{name: "HTML, far away", html: card + gap + bin, script: "drag('#a', '#z')", state: "log", want: "card"},
 		{name: "HTML, refused", html: card + `<p id=z>No drops</p>`, script: "drag('#a', '#z')", raises: words("did not accept the drop")},
 		{name: "HTML, locked by its style", html: `<style>#a{-webkit-user-drag:none}</style>` + card + bin, script: "drag('#a', '#z')", raises: words("was not picked up"), state: "log", want: ""},
+		{name: "HTML, in a frame of another site", html: `<script>onmessage = (e) => log.push(e.data)</script>` + gap + `<iframe id=f src=OTHER/board style="margin:70px"></iframe>` + gap,
+			script: "frame('#f')\ndrag('#a', '#z')\nframe('main')\nwait_for_js('log.length')", state: "log", want: "card"},
 		{name: "missing target", html: `<p id=a onmousedown="log.push('down')">Card</p>`, script: "drag('#a', '#z', timeout=0)", raises: words("no element matches"), state: "log", want: ""},
 		{name: "mouse", html: `<div id=a style="position:absolute;width:40px;height:40px"></div><div id=z style="position:absolute;left:400px;top:300px;width:100px;height:100px"></div><script>
 			a.onmousedown = () => onmousemove = (e) => { if (e.buttons) a.style.cssText += ';z-index:9;left:' + (e.x - 20) + 'px;top:' + (e.y - 20) + 'px' }
@@ -132,4 +134,12 @@ func TestFrames(t *testing.T) {
 		{name: "the frame itself", html: tell + `<iframe id=f srcdoc="<html onclick='top.postMessage(1)' style='height:100%'>"></iframe>`, script: "click('#f')\nwait_for_js('log.length')", state: "log", want: "1"},
 		{name: "not a frame", html: buy, script: "frame('#b')", raises: words("is not a frame")},
 	})
+}
+
+func TestAFrameOnAZoomedOutPhone(t *testing.T) {
+	play(t, testkit.Pages{"/button": `<button id=go style="margin:90px" onclick="top.postMessage('go', '*')">Go</button>`}, []scene{{
+		name: "by target and by point", html: `<script>onmessage = (e) => log.push(e.data)</script><iframe id=f src=OTHER/button style="margin:200px;height:400px"></iframe>`,
+		script: "set_device('iPhone 15')\nreload()\nframe('#f')\nclick('#go')\nbox = get_box('#go')\nclick_at_xy(box['x'] + 9, box['y'] + 9)\nframe('main')\nwait_for_js('log.length > 1')",
+		state:  "[log, visualViewport.scale < 0.5]", want: "go,go,true",
+	}})
 }

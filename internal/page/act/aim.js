@@ -215,7 +215,7 @@ async function aimAt(el, purpose, presses) {
  * @param {HTMLElement} owner
  * @param {Point} inner
  * @param {boolean} guard whether to stop a press that comes to this frame after all
- * @returns {{at?: Point, blocked?: string}}
+ * @returns {{at?: Point, scale?: number, blocked?: string}} scale is how far a phone has zoomed this frame
  */
 function aimThrough(owner, inner, guard) {
   const { corner, across, down } = framePlacement(owner);
@@ -223,7 +223,7 @@ function aimThrough(owner, inner, guard) {
   const hit = deepElementAt(at.x, at.y);
   if (hit !== owner) return { blocked: hit && !containsFlat(hit, owner) ? "is covered by " + describeCover(hit, owner) : "is in a frame that is out of view" };
   if (guard) armGuard(null, 1);
-  return { at };
+  return { at, scale: visualViewport?.scale ?? 1 };
 }
 
 /** @param {Element} el */

@@ -14,12 +14,16 @@ function noteDrag(event) {
   if (event.isTrusted) dragEvents.set(event.type, { event, target: event.composedPath()[0] });
 }
 
-/** What came of the drag, once the page has had its events. */
-async function dragOutcome() {
+/**
+ * What came of the drag, once the page has had its events.
+ * @param {Point} from where in this frame it was to begin
+ */
+async function dragOutcome(from) {
   await nextTask();
   const [press, start] = [dragEvents.get("mousedown"), dragEvents.get("dragstart")];
+  const down = (press ?? dragEvents.get("pointerdown"))?.event;
   return {
-    pressed: !!press || dragEvents.has("pointerdown"),
+    pressed: down instanceof MouseEvent && Math.hypot(down.clientX - from.x, down.clientY - from.y) < 8,
     // A page that follows the mouse itself cancels the press, or the start.
     due: !start && !!press && !press.event.defaultPrevented && press.target instanceof Element && !!closestFlat(press.target, "[draggable=true]"),
     started: !!start && !start.event.defaultPrevented,
