@@ -142,6 +142,7 @@ func FuzzCheck(f *testing.F) {
 			}
 		}
 	}
+	f.Add([]byte(`list(1 for b in range(2) if a for a in "")`))
 	f.Fuzz(func(t *testing.T, source []byte) {
 		runtime.Incomplete(string(source))
 		if failure := asFault(t, runtime.Check(runtime.Options{Source: source})); failure != nil && (failure.Kind != fault.Syntax || failure.Line == 0) {

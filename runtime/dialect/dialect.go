@@ -9,8 +9,10 @@ package dialect
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
+	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
@@ -68,6 +70,10 @@ func Compile(ns *Namespace, filename, source string) (program *Program, err erro
 		Options: &syntax.FileOptions{While: true, TopLevelControl: true, GlobalReassign: true, Recursion: true},
 	}
 	l.program.code, err = starlark.FileProgram(file, func(name string) bool { return name == intrinsicsName })
+	if list, ok := errors.AsType[resolve.ErrorList](err); ok {
+		at := parse.Pos{Line: list[0].Pos.Line, Col: list[0].Pos.Col}
+		return nil, &parse.Error{Pos: at, Message: list[0].Msg, Hint: "in a generator expression, put the for that binds a name before its use"}
+	}
 	slices.SortStableFunc(l.program.Undefined, func(a, b parse.Name) int {
 		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Col, b.Col))
 	})
