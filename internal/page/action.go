@@ -11,9 +11,9 @@ import (
 // The scripts are split so that a document parses only those that it needs.
 var (
 	viewLibrary      = embedded("view.js", "lib/timers.js", "act/view.js", "act/forms.js")
-	placementLibrary = onElements("placement.js", "act/placement.js")
+	placementLibrary = overElementLibrary("placement.js", "act/placement.js")
 	waitLibrary      = embedded("wait.js", "act/wait.js")
-	actionLibrary    = onElements("act.js", "act/*.js")
+	actionLibrary    = overElementLibrary("act.js", "act/*.js")
 )
 
 // Aim says what to act on, and how long to wait until it can be done.

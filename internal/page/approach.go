@@ -28,7 +28,7 @@ func (w *World) approach(ctx context.Context, to route) error {
 		var came bool
 		err := w.Call(ctx, "watchMouse", nil)
 		if err == nil {
-			t.sendMouse(to, mouseEvent{Type: "mouseMoved"}) // a hidden frame that gets it would not answer for seconds
+			t.sendMove(to) // a hidden frame that gets it would not answer for seconds
 			err = w.Call(ctx, "mouseComes", &came)
 		}
 		if errors.Is(err, ErrNavigated) {

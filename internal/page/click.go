@@ -186,7 +186,7 @@ func (f *Frame) outward(ctx context.Context, at Point, guard bool) (to route, gu
 
 // sendClick sends the move and all presses together. Alone, a move waits for the next frame.
 func (t *Tab) sendClick(to route, p Press) []*cdpconn.Reply {
-	replies := []*cdpconn.Reply{t.sendMouse(to, mouseEvent{Type: "mouseMoved"})}
+	replies := []*cdpconn.Reply{t.sendMove(to)}
 	held, _ := p.modifiers() // check has refused bad ones
 	for count := 1; count <= p.Clicks; count++ {
 		for _, kind := range []string{"mousePressed", "mouseReleased"} {

@@ -2,6 +2,7 @@ package page
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"bexec/internal/fault"
@@ -47,7 +48,7 @@ func (a Aim) Drag(ctx context.Context, onto Target) error {
 		return err
 	}
 	// Input overtakes a call that is not waited for.
-	for _, w := range []*World{here, there} {
+	for _, w := range slices.Compact([]*World{here, there}) {
 		if err := w.Call(ctx, "watchDrag", nil); err != nil {
 			return err
 		}
@@ -74,7 +75,7 @@ func (a Aim) Drag(ctx context.Context, onto Target) error {
 // carry presses at from, and releases on the aim's target.
 func (a Aim) carry(ctx context.Context, from Point) error {
 	t := a.Frame.Tab
-	err := t.acknowledged(ctx, t.sendMove(from), t.sendButton("left", true))
+	err := t.acknowledged(ctx, t.sendMove(t.toward(from)), t.sendButton("left", true))
 	if err == nil {
 		err = t.glide(ctx, Point{from.X + dragNudge, from.Y}, 2)
 	}
@@ -90,7 +91,7 @@ func (a Aim) carry(ctx context.Context, from Point) error {
 	}
 	if err != nil {
 		t.Session.Send("Input.cancelDragging", nil)
-		t.sendMove(from)
+		t.sendMove(t.toward(from))
 		t.sendButton("left", false)
 		return err
 	}

@@ -47,8 +47,8 @@ func embedded(name string, patterns ...string) func() *Library {
 	})
 }
 
-// onElements is embedded for scripts that call the element library.
-func onElements(name string, patterns ...string) func() *Library {
+// overElementLibrary is embedded for scripts that call the element library.
+func overElementLibrary(name string, patterns ...string) func() *Library {
 	return sync.OnceValue(func() *Library {
 		lib := embedded(name, patterns...)()
 		lib.Needs = []*Library{elementLibrary()}

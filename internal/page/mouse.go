@@ -117,8 +117,8 @@ func (t *Tab) sendMouse(to route, e mouseEvent) *cdpconn.Reply {
 	return to.session.Send(input.CommandDispatchMouseEvent, e)
 }
 
-func (t *Tab) sendMove(at Point) *cdpconn.Reply {
-	return t.sendMouse(t.toward(at), mouseEvent{Type: "mouseMoved"})
+func (t *Tab) sendMove(to route) *cdpconn.Reply {
+	return t.sendMouse(to, mouseEvent{Type: "mouseMoved"})
 }
 
 // Pointer is where the mouse was last sent.
@@ -166,7 +166,7 @@ func (t *Tab) glide(ctx context.Context, to Point, steps int) error {
 	from := t.Pointer()
 	for step := 1; step <= steps; step++ {
 		left := float64(steps-step) / float64(steps)
-		if err := t.acknowledged(ctx, t.sendMove(Point{to.X + (from.X-to.X)*left, to.Y + (from.Y-to.Y)*left})); err != nil {
+		if err := t.acknowledged(ctx, t.sendMove(t.toward(Point{to.X + (from.X-to.X)*left, to.Y + (from.Y-to.Y)*left}))); err != nil {
 			return err
 		}
 	}
@@ -204,7 +204,7 @@ func (t *Tab) Wheel(ctx context.Context, x, y *float64, by Point) error {
 		// A wheel turned before the first frame is drawn finds nothing to scroll.
 		err := w.Call(ctx, "nextFrame", nil)
 		if err == nil {
-			err = t.acknowledged(ctx, t.sendMove(at), t.sendMouse(t.toward(at), mouseEvent{Type: "mouseWheel", DeltaX: by.X, DeltaY: by.Y}))
+			err = t.acknowledged(ctx, t.sendMove(t.toward(at)), t.sendMouse(t.toward(at), mouseEvent{Type: "mouseWheel", DeltaX: by.X, DeltaY: by.Y}))
 		}
 		if err == nil {
 			err = w.Call(ctx, "scrollingEnded", nil)
